@@ -1,0 +1,1 @@
+"""Files to examples and back; named corpora; splits."""

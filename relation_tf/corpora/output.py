@@ -1,0 +1,47 @@
+"""Writes examples or predictions in a format, to a file or not."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from relation_tf.corpora import formats, sources
+from relation_tf.errors import RelationError
+from relation_tf.examples import Example, Prediction
+from relation_tf.storage import staging_folder
+
+_STANDARD_INPUT = 0
+
+
+@dataclass(frozen=True)
+class Output:
+    writer: formats.Writer
+    path: Path | None
+
+    @classmethod
+    def checked(
+        cls, name: str, out: str | os.PathLike[str] | None, source: sources.Source | None
+    ) -> "Output":
+        """Refuses, before any slow work, an unknown format or a path that would lose data."""
+        path = None if out in (None, "-") else Path(out or "").expanduser()
+        if path and (path.is_dir() or not path.parent.is_dir()):
+            raise RelationError(f"Cannot write to {path}. Name a file in a folder that exists.")
+        inputs = sources.files_of(source) if path and path.is_file() and source else []
+        if path and any(os.path.samefile(path, file or _STANDARD_INPUT) for file in inputs):
+            raise RelationError(f"{path} is also the input. Choose another --out.")
+        return cls(formats.writer(name), path)
+
+    def write(self, records: Iterable[Example | Prediction]) -> str:
+        """Gives the text, and saves it whole or not at all."""
+        # Half a character, in a key that only travels along, goes back to its JSON escape.
+        data = "".join(self.writer(records)).encode(errors="backslashreplace")
+        if self.path and self.path.exists() and not self.path.is_file():
+            self.path.write_bytes(data)  # A pipe or a device.
+        elif self.path:
+            target = self.path.resolve()
+            with staging_folder(target.parent) as staging:
+                (staging / "file").write_bytes(data)
+                if target.exists():
+                    (staging / "file").chmod(target.stat().st_mode)
+                (staging / "file").replace(target)
+        return data.decode()

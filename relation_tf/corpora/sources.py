@@ -1,0 +1,92 @@
+"""Reads a source: a file, a folder, `-` for standard input, or a named corpus."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+
+from relation_tf.corpora import formats, named
+from relation_tf.errors import RelationError, located
+from relation_tf.examples import Example
+
+logger = logging.getLogger(__name__)
+
+Source = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 2**30
+_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
+
+
+def read(source: Source, *, labelled: bool = False) -> list[Example]:
+    """The examples of a source, in order. With `labelled`, one without a label is an error."""
+    examples = []
+    for path in files_of(source):
+        with located("standard input" if path is None else str(path)):
+            lines = read_lines(path)
+            found = list(formats.recognise(lines).read(lines))
+            if labelled:
+                require_labels(found)
+        examples += found
+    return examples
+
+
+def require_labels(examples: Iterable[Example]) -> None:
+    for position, example in enumerate(examples, start=1):
+        if example.label is None:
+            identifier = f" (id {example.id!r})" if example.id else ""
+            raise RelationError(
+                f"example {position}{identifier} has no label. Training and scoring need one on "
+                "every example; use predict for unlabelled data."
+            )
+
+
+def files_of(source: Source) -> list[Path | None]:
+    """The files behind a source, with None for standard input."""
+    if source == "-":
+        return [None]
+    path = Path(source).expanduser()
+    if isinstance(source, str) and not path.exists() and (corpus := named.corpus_file(source)):
+        return [corpus]
+    if source == "" or not path.exists():
+        raise RelationError(
+            f"{source}: no such file or folder. Check the path, or name a corpus: "
+            f"{', '.join(named.names())}."
+        )
+    if not path.is_dir():
+        return [path]
+    files: list[Path | None] = []
+    for entry in sorted(path.glob("[!.]*")):
+        if entry.is_file() and entry.suffix.lower() in _DATA_SUFFIXES:
+            files.append(entry)
+        else:
+            logger.warning("Skipping %s: not a %s file.", entry, " / ".join(_DATA_SUFFIXES))
+    if not files:
+        raise RelationError(f"{path}: the folder holds no data file. Name the file itself.")
+    return files
+
+
+def read_lines(path: Path | None) -> list[str]:
+    """The lines of a text file, or of standard input for None."""
+    try:
+        with open(sys.stdin.fileno() if path is None else path, "rb", closefd=bool(path)) as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            data = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise RelationError(f"{error.strerror}. Check the path and its permissions.") from None
+    if too_large or len(data) > MAX_FILE_BYTES:
+        raise RelationError("larger than the limit of 1 GiB. Split it into several files.")
+    # A byte order mark decides, else the first encoding that fits. Detection by statistics would
+    # take some valid UTF-8 for Windows-1252, and so move every offset.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise RelationError(
+            "this is a binary file, not text. Unpack it if it is an archive, or export it as UTF-8."
+        )
+    if not text.strip():
+        raise RelationError("the file is empty. Check that it was saved or copied whole.")
+    # Not `splitlines`: it also splits at characters that a JSON string may hold.
+    return io.StringIO(text, newline=None).readlines()

@@ -1,0 +1,34 @@
+"""The one exception that users are meant to see."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class RelationError(ValueError):
+    """Something that the user can put right. The message gives the cause, then the remedy."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Prefixes any `RelationError` with where it happened, such as a file and line."""
+    try:
+        yield
+    except RelationError as error:
+        raise RelationError(f"{place}: {error}") from None
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> RelationError:
+    """The error for a name that is not one of `known`."""
+    choices = list(known)
+    close = difflib.get_close_matches(name.lower(), choices, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return RelationError(
+        f"Unknown {kind} {excerpt(name)}.{hint} Choose from: {', '.join(choices)}."
+    )
+
+
+def excerpt(value: object) -> str:
+    """Quotes a user's value in one short line, with control characters escaped."""
+    quoted = repr(value)
+    return quoted if len(quoted) <= 60 else f"{quoted[:57]}..."

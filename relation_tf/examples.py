@@ -1,0 +1,249 @@
+"""The records that travel through the package, and their form as JSON objects."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from relation_tf.errors import RelationError, excerpt, located
+
+DCT = "DCT"
+"""The type of a span that stands for the document's creation time. It has no offsets."""
+
+ZERO_WIDTH_SPACES = "\u200b\u2060\ufeff"
+_VISIBLE = re.compile(rf"[^\s{ZERO_WIDTH_SPACES}]")
+_ANSWER_KEYS = ("predicted", "score", "scores", "directed")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A mention. Offsets count code points and `end` is exclusive.
+
+    A discontinuous mention lists its `parts`; `start` and `end` are then their hull.
+    `extra` keeps the keys of its record that have no meaning here.
+    """
+
+    start: int | None = None
+    end: int | None = None
+    type: str | None = None
+    id: str | None = None
+    parts: tuple[tuple[int, int], ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.type == DCT:
+            if (self.start, self.end, self.parts) != (None, None, ()):
+                raise RelationError(
+                    f"a span of type {DCT} is outside the text. Remove its offsets."
+                )
+            return
+        start, end = _checked_range(self.start, self.end)
+        parts = tuple(sorted(_checked_range(*part) for part in self.parts))
+        if parts and (parts[0][0], max(stop for _, stop in parts)) != (start, end):
+            raise RelationError("start and end must be the first and last offset of the parts.")
+        object.__setattr__(self, "start", start)
+        object.__setattr__(self, "end", end)
+        object.__setattr__(self, "parts", parts)
+
+    @property
+    def ranges(self) -> tuple[tuple[int, int], ...]:
+        """The stretches of text that the span covers, in order; none for the creation time."""
+        if self.start is None or self.end is None:
+            return ()
+        return self.parts or ((self.start, self.end),)
+
+    def mention(self, text: str) -> str:
+        """The span's words in `text`."""
+        return " ".join(text[start:end] for start, end in self.ranges)
+
+    @classmethod
+    def from_record(cls, record: object) -> "Span":
+        known, extra = _split_keys(record, ("start", "end", "type", "id", "parts"))
+        parts = known.get("parts", [])
+        if not isinstance(parts, list) or not all(
+            isinstance(part, list) and len(part) == 2 for part in parts
+        ):
+            raise RelationError("parts must be a list of [start, end] pairs.")
+        return cls(
+            known.get("start"),
+            known.get("end"),
+            _name(known, "type"),
+            _name(known, "id"),
+            tuple((start, end) for start, end in parts),
+            extra,
+        )
+
+    def to_record(self) -> dict[str, Any]:
+        parts = [list(part) for part in self.parts] or None
+        known = _present(start=self.start, end=self.end, type=self.type, id=self.id, parts=parts)
+        return {**known, **self.extra}
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An ordered pair of spans in a text, with its label where that is known.
+
+    `document` groups examples for splits, and `fields` carries further columns for a model.
+    `extra` keeps the keys of its record that have no meaning here.
+    """
+
+    text: str
+    head: Span
+    tail: Span
+    label: str | None = None
+    id: str | None = None
+    document: str | None = None
+    fields: Mapping[str, str] = field(default_factory=dict, hash=False)
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise RelationError(f"text must be a string, not {excerpt(self.text)}.")
+        if self.label is not None and not (isinstance(self.label, str) and self.label.strip()):
+            raise RelationError(f"label must be a name or None, not {excerpt(self.label)}.")
+        if not isinstance(self.fields, Mapping) or not all(
+            isinstance(value, str) for value in self.fields.values()
+        ):
+            raise RelationError("fields must be an object whose values are strings.")
+        try:
+            self.text.encode()
+        except UnicodeEncodeError as error:
+            raise RelationError(
+                f"the text holds half a character at offset {error.start}. Export it again, whole."
+            ) from None
+        for role, span in (("head", self.head), ("tail", self.tail)):
+            with located(role):
+                _check_within(span, self.text)
+
+    @property
+    def head_first(self) -> bool | None:
+        """Whether the head precedes the tail; None if they coincide. Creation time is last."""
+        head, tail = (span.ranges or ((len(self.text), 0),) for span in (self.head, self.tail))
+        return None if head == tail else head < tail
+
+    def swapped(self) -> "Example":
+        """The same pair asked the other way round, without its label."""
+        return replace(self, head=self.tail, tail=self.head, label=None)
+
+    @classmethod
+    def from_record(cls, record: object) -> "Example":
+        """Builds an example from a native JSON object."""
+        known, extra = _split_keys(
+            record, ("text", "head", "tail", "label", "id", "document", "fields")
+        )
+        for key in ("text", "head", "tail"):
+            if key not in known:
+                raise RelationError(f"{key!r} is missing. A record needs text, head and tail.")
+        with located("head"):
+            head = Span.from_record(known["head"])
+        with located("tail"):
+            tail = Span.from_record(known["tail"])
+        names = {key: _name(known, key) for key in ("label", "id", "document")}
+        return cls(known["text"], head, tail, **names, fields=known.get("fields", {}), extra=extra)
+
+    def to_record(self) -> dict[str, Any]:
+        known = _present(
+            id=self.id,
+            text=self.text,
+            head=self.head.to_record(),
+            tail=self.tail.to_record(),
+            label=self.label,
+            document=self.document,
+            fields=dict(self.fields) or None,
+        )
+        return {**known, **self.extra}
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A model's answer for an example: the likeliest label, and every label's probability.
+
+    `directed` is false where the model cannot tell which way round the relation runs.
+    """
+
+    example: Example
+    predicted: str
+    score: float
+    scores: Mapping[str, float] = field(hash=False)
+    directed: bool = True
+
+    def to_record(self) -> dict[str, Any]:
+        record = self.example.to_record()
+        for key in _ANSWER_KEYS:
+            record.pop(key, None)  # An earlier model's answer, when predictions are read back.
+        record.update(predicted=self.predicted, score=self.score, scores=dict(self.scores))
+        return record if self.directed else {**record, "directed": False}
+
+
+def text_hash(text: str) -> str:
+    """Identifies a text, whatever its spacing and letter case, without revealing it."""
+    return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=8).hexdigest()
+
+
+def _checked_range(start: Any, end: Any) -> tuple[int, int]:
+    for name, offset in (("start", start), ("end", end)):
+        # Data frames save 7 as 7.0 and hand it over as a NumPy integer.
+        whole = hasattr(offset, "__index__") or (isinstance(offset, float) and offset.is_integer())
+        if isinstance(offset, bool) or not whole or offset < 0:
+            raise RelationError(
+                f"{name} is {excerpt(offset)}. Give a character offset: a whole number from 0 up."
+            )
+    if start >= end:
+        raise RelationError(
+            f"the span from {start} to {end} is empty. end is exclusive: make it larger than start."
+        )
+    return int(start), int(end)
+
+
+def _check_within(span: Span, text: str) -> None:
+    if not isinstance(span, Span):
+        raise RelationError(f"expected a Span(start, end), not {excerpt(span)}.")
+    for start, end in span.ranges:
+        if end > len(text):
+            raise RelationError(
+                f"the span from {start} to {end} is outside the text, which has {len(text)} "
+                "characters. Count offsets in Unicode code points, from 0."
+            )
+        if not _VISIBLE.search(text, start, end):
+            raise RelationError(
+                f"the span from {start} to {end} is empty but for white space. Move it to a word."
+            )
+    stated = span.extra.get("text")
+    if isinstance(stated, str) and span.ranges and stated.split() != span.mention(text).split():
+        raise RelationError(
+            f"its offsets select {excerpt(span.mention(text))}, but its text is {excerpt(stated)}. "
+            "Count offsets in Unicode code points, from 0, with end exclusive."
+        )
+
+
+def _split_keys(record: object, keys: tuple[str, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Divides an object into `keys`, in any letter case and unless null, and all the rest."""
+    if not isinstance(record, Mapping):
+        raise RelationError(
+            f"expected an object with {', '.join(keys[:3])} and so on, not {excerpt(record)}."
+        )
+    known, extra = {}, {}
+    for key, value in record.items():
+        name = key if key in keys else str(key).strip().lower()
+        if name not in keys or (name != key and name in record):
+            extra[key] = value
+        elif value is not None:
+            known[name] = value
+    return known, extra
+
+
+def _name(record: Mapping[str, Any], key: str) -> str | None:
+    """Reads a label or an identifier, which files also give as a number or a boolean."""
+    value = record.get(key)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        return str(int(value))
+    if value is not None and not isinstance(value, str):
+        raise RelationError(f"{key} must be one string, not {excerpt(value)}.")
+    return (value or "").strip() or None
+
+
+def _present(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}

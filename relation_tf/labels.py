@@ -1,0 +1,163 @@
+"""The label set: which label is negative, and which labels are each other's inverse."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from relation_tf.errors import RelationError, excerpt, unknown
+
+MAX_LABELS = 1000
+
+_NEGATIVE = {"other", "no_relation", "norelation", "none", "na", "n/a"}
+_MAYBE_NEGATIVE = {"false", "0", "negative", "no", "o", "null", "unrelated", "not_related"}
+_TEMPORAL_INVERSES = (
+    ("before", "after"),
+    ("includes", "is_included"),
+    ("ibefore", "iafter"),
+    ("begins", "begun_by"),
+    ("ends", "ended_by"),
+    ("vague", "vague"),
+    ("simultaneous", "simultaneous"),
+)
+_DIRECTED = re.compile(r"(?P<relation>.+?)\s*\(\s*(e1\s*,\s*e2|e2\s*,\s*e1)\s*\)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """The labels of a model, in the order of its outputs. `inverses` lists both directions."""
+
+    names: tuple[str, ...]
+    negative: str | None
+    inverses: Mapping[str, str]
+
+    @classmethod
+    def of(
+        cls,
+        labels: Iterable[str],
+        negative: str | None = None,
+        inverses: Mapping[str, str] | None = None,
+    ) -> "LabelSet":
+        """The label set of training data.
+
+        `negative` names the negative label, "" says that there is none, and None recognises it
+        by name. `inverses` declares inverses beyond the known ones.
+        """
+        seen = sorted(set(labels))
+        _check_trainable(seen)
+        negative = _negative_label(seen, negative)
+        mapping = _declared_inverses(seen, inverses or {})
+        if negative is not None and mapping.setdefault(negative, negative) != negative:
+            raise RelationError(
+                f"The negative label {excerpt(negative)} is its own inverse. "
+                "Remove it from --inverse."
+            )
+        for label, inverse in _known_inverses(seen):
+            if label not in mapping and inverse not in mapping:
+                mapping.update({label: inverse, inverse: label})
+        return cls(tuple(sorted({*seen, *mapping})), negative, dict(sorted(mapping.items())))
+
+    def spell(self, label: str) -> str:
+        """This set's spelling of a label from another file; an unknown label stays as it is."""
+        if label in self.names:
+            return label
+        for name in self.names:
+            if _plain(name) == _plain(label):
+                return name
+        both_negative = {_plain(label), _plain(self.negative or "")} <= _NEGATIVE
+        return self.negative if self.negative and both_negative else label
+
+    def inverse_indices(self) -> list[int]:
+        """For each label, the position of its inverse, or its own if it has none."""
+        return [self.names.index(self.inverses.get(name, name)) for name in self.names]
+
+
+def relation_of(label: str) -> str:
+    """A label without its direction: `Cause-Effect` for `Cause-Effect(e2,e1)`."""
+    match = _DIRECTED.fullmatch(label)
+    return match["relation"] if match else label
+
+
+def parse_inverses(text: str) -> dict[str, str]:
+    """Reads `parent_of=child_of,spouse=spouse`. Commas in parentheses belong to a label."""
+    inverses: dict[str, str] = {}
+    for pair in filter(str.strip, re.split(r",(?![^()]*\))", text)):
+        label, _, inverse = (side.strip() for side in pair.partition("="))
+        if not label or not inverse or inverses.setdefault(label, inverse) != inverse:
+            raise RelationError(
+                f"Cannot use {excerpt(pair)} in --inverse. "
+                "Name each label once, as in parent_of=child_of,spouse=spouse."
+            )
+    return inverses
+
+
+def _plain(label: str) -> str:
+    label = re.sub(r"\s*([(),])\s*", r"\1", label.strip().casefold())
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "_", label)
+
+
+def _check_trainable(labels: list[str]) -> None:
+    if len(labels) < 2:
+        raise RelationError(
+            f"The data has only one label, {', '.join(map(excerpt, labels))}. Add examples of "
+            "another, such as pairs labelled no_relation."
+        )
+    if len(labels) > MAX_LABELS:
+        raise RelationError(
+            f"The data has {len(labels)} labels, past the limit of {MAX_LABELS}. "
+            "Check that label holds the relation's name."
+        )
+    spellings: dict[str, str] = {}
+    for label in labels:
+        if (first := spellings.setdefault(_plain(label), label)) != label:
+            raise RelationError(
+                f"The labels {excerpt(first)} and {excerpt(label)} differ only in case or "
+                "spacing. Spell them alike if they are one label, or rename one."
+            )
+
+
+def _negative_label(labels: list[str], named: str | None) -> str | None:
+    if named == "":
+        return None
+    if named is not None:
+        for label in labels:
+            if _plain(label) == _plain(named):
+                return label
+        raise unknown("negative label", named, labels)
+    usual = [label for label in labels if _plain(label) in _NEGATIVE]
+    if len(usual) == 1:
+        return usual[0]
+    if doubtful := usual or [label for label in labels if _plain(label) in _MAYBE_NEGATIVE]:
+        raise RelationError(
+            f"{' or '.join(map(excerpt, doubtful))} may mean that no relation holds. If so, say "
+            f"--negative_label={doubtful[0]!r}. If every label is a relation, say "
+            "--negative_label=''."
+        )
+    return None
+
+
+def _declared_inverses(labels: list[str], declared: Mapping[str, str]) -> dict[str, str]:
+    spelling = {_plain(label): label for label in labels}
+    mapping: dict[str, str] = {}
+    for pair in declared.items():
+        label, inverse = (spelling.get(_plain(side), side) for side in pair)
+        if label not in labels and inverse not in labels:
+            raise unknown("label in --inverse:", label, labels)
+        for one, other in ((label, inverse), (inverse, label)):
+            if mapping.setdefault(one, other) != other:
+                raise RelationError(
+                    f"--inverse gives {excerpt(one)} two inverses. Declare each label once."
+                )
+    return mapping
+
+
+def _known_inverses(labels: list[str]) -> Iterable[tuple[str, str]]:
+    spelling = {_plain(label): label for label in labels}
+    for label in labels:
+        if match := _DIRECTED.fullmatch(label):
+            direction = label[match.end("relation") :].translate(str.maketrans("12", "21"))
+            inverse = match["relation"] + direction
+            yield label, spelling.get(_plain(inverse), inverse)
+    # A lone `includes` or `ends` need not be about time, so both names must be in the data.
+    for one, other in _TEMPORAL_INVERSES:
+        if one in spelling and other in spelling:
+            yield spelling[one], spelling[other]

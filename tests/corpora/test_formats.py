@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import relation_tf
+from relation_tf import Example, Prediction, RelationError, Span
+from relation_tf.corpora.markers import MARKER, mark, parse_marked
+from tests import strategies
+
+SEMEVAL = (
+    '1\t"The <e1>café</e1> is in "the" <e2>old town</e2>."\nPart-Whole(e1,e2)\nComment: easy\n\n'
+    '2\t"<e2>Rain</e2> caused a <e1>flood</e1>."\nOther\nComment:\n\n'
+)
+EXPECTED = [
+    Example(
+        'The café is in "the" old town.',
+        Span(4, 8),
+        Span(21, 29),
+        "Part-Whole(e1,e2)",
+        id="1",
+        fields={"comment": "easy"},
+    ),
+    Example("Rain caused a flood.", Span(14, 19), Span(0, 4), "Other", id="2"),
+]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    def read(content):
+        path = tmp_path_factory.getbasetemp() / "data.txt"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return relation_tf.read(path)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "clean", [SEMEVAL, relation_tf.convert(EXPECTED)], ids=["semeval", "jsonl"]
+)
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\n\n" + text.replace("\n", " \n\n"),
+        lambda text: text.rstrip(),
+        lambda text: text.replace("\t", "   "),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("cp1252"),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(read, clean, saved):
+    assert read(saved(clean)) == EXPECTED
+
+
+def test_semeval_without_labels(read):
+    (example,) = read('8001\t"<e1>Rain</e1> fell on <e2>us</e2>."\r\n')
+    assert example == Example("Rain fell on us.", Span(0, 4), Span(13, 15), id="8001")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
+        ("a,b\n1,2\n", "not recognised"),
+        (SEMEVAL[:20], "line 1: .*closing quote"),
+        (SEMEVAL[: SEMEVAL.index(",e2")], "line 2: .*cut short"),
+        (SEMEVAL[: SEMEVAL.index("Other")], "line 5: .*no label"),
+        (SEMEVAL.replace("</e2> caused", " caused"), "line 5: unmatched markers"),
+        (SEMEVAL.replace("flood", ""), "line 5: .*empty"),
+        (relation_tf.convert(EXPECTED)[:-20], "line 2: not valid JSON"),
+        ('{"a":' * 100_000, "line 1: .*too deeply"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_gets_its_name_line_and_cause(read, content, cause):
+    with pytest.raises(RelationError, match=rf"data\.txt: .*{cause}"):
+        read(content)
+
+
+@given(st.lists(strategies.examples(), min_size=1, max_size=3))
+def test_json_lines_round_trip(read, examples):
+    assert read(relation_tf.convert(examples)) == examples
+
+
+@given(strategies.examples())
+def test_markers_round_trip(example):
+    assume(not MARKER.search(example.text))
+    assert parse_marked(mark(example)) == replace(example, label=None)
+
+
+@given(strategies.examples())
+def test_semeval_round_trip_keeps_offsets(read, example):
+    assume("\0" not in example.text)
+    one_line = example.text.replace("\n", " ").replace("\r", " ")
+    assert read(relation_tf.convert([example], "semeval")) == [
+        replace(example, text=one_line, id="1")
+    ]
+
+
+@given(st.data(), st.sampled_from([SEMEVAL, relation_tf.convert(EXPECTED)]))
+def test_a_mangled_file_is_read_or_refused_but_never_crashes(read, data, clean):
+    start = data.draw(st.integers(0, len(clean)))
+    junk, end = data.draw(st.binary(max_size=4)), start + data.draw(st.integers(0, 30))
+    try:
+        examples = read(clean.encode()[:start] + junk + clean.encode()[end:])
+    except RelationError as error:
+        refusal = str(error)
+    else:
+        assert all(example.head.mention(example.text) for example in examples)
+        return
+    assert "data.txt" in refusal
+
+
+def test_the_answer_file_holds_predictions_or_else_labels():
+    answer = Prediction(EXPECTED[0], "Other", 1.0, {"Other": 1.0})
+    assert relation_tf.convert([answer], "answers") == "1\tOther\n"
+    assert relation_tf.convert(EXPECTED, "answers") == "1\tPart-Whole(e1,e2)\n2\tOther\n"
