@@ -1,0 +1,1 @@
+"""Examples to arrays: passages, parses, paths, WordNet and word vectors."""

@@ -1,0 +1,47 @@
+"""What a featurizer is, and the table by which a bundle names its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar, Literal, Protocol
+
+from relation_tf.examples import Example
+from relation_tf.features.arrays import Arrays
+from relation_tf.features.path_featurizer import PathFeaturizer
+
+Decoding = Literal["forward", "inverse", "both"]
+
+INVERSE = "inverse_"
+PREFIXES: dict[Decoding, tuple[str, ...]] = {
+    "forward": ("",),
+    "inverse": (INVERSE,),
+    "both": ("", INVERSE),
+}
+"""The prefixes of the inputs that a decoding reads. `INVERSE` marks the swapped pair."""
+
+
+class Featurizer(Protocol):
+    name: ClassVar[str]
+
+    @property
+    def resources(self) -> dict[str, str]:
+        """The version of each language resource that it reads but does not save."""
+
+    def featurize(self, examples: Sequence[Example]) -> Arrays: ...
+
+    def save(self, folder: Path) -> None: ...
+
+
+LOADERS: dict[str, Callable[[Path, Mapping[str, str]], Featurizer]] = {
+    PathFeaturizer.name: PathFeaturizer.load,
+}
+
+
+def inputs_for(decoding: Decoding, featurizer: Featurizer, examples: Sequence[Example]) -> Arrays:
+    """The inputs of a bundle's graph. One call featurizes both orientations, from one parse."""
+    prefixes = PREFIXES[decoding]
+    oriented = [
+        example.swapped() if prefix == INVERSE else example
+        for prefix in prefixes
+        for example in examples
+    ]
+    return featurizer.featurize(oriented).side_by_side(prefixes)

@@ -1,0 +1,159 @@
+"""Turns examples into the channels along their two sub-paths, and the words around the pair."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relation_tf.examples import Example
+from relation_tf.features import paths, spacy_models, vectors, wordnet
+from relation_tf.features.arrays import Arrays
+from relation_tf.features.parses import Parse, Parser
+from relation_tf.features.passages import Passage, passage_of
+
+Item = TypeVar("Item")
+
+SYMBOL_CHANNELS = ("tags", "relations", "hypernyms")
+ROLES = ("outside", "between", "head", "tail", "both")
+"""Where a word of the context stands, relative to the pair."""
+
+_STATE = "paths.json"
+_PATH_STEPS = (4, 16)
+_CONTEXT_MARGIN = 2
+
+
+@dataclass(frozen=True)
+class PathState:
+    """What the featurizer learns from training data. It uses no label and keeps no word."""
+
+    symbols: Mapping[str, Sequence[str]]
+    """The values seen in each channel. They are numbered from 1; 0 is any other value."""
+    path_steps: int
+    context_words: int
+    spacy_model: str
+    own_vectors: bool
+
+
+@dataclass(frozen=True)
+class PathFeaturizer:
+    """Gives these columns, where axis 1 of the first five is the head's side, then the tail's.
+
+    words           [rows, 2, path_steps, vector width]
+    tags, relations, hypernyms  [rows, 2, path_steps]
+    path_lengths    [rows, 2]
+    context         [rows, context_words, vector width], unless `context_words` is 0
+    context_roles   [rows, context_words], a position in ROLES
+    context_length  [rows]
+    """
+
+    name: ClassVar[str] = "paths"
+
+    state: PathState
+    parser: Parser
+    vectors: vectors.Vectors
+    wordnet: wordnet.WordNet
+
+    @classmethod
+    def fit(
+        cls,
+        examples: Sequence[Example],
+        spacy_model: str,
+        vectors_file: Path | None,
+        path_steps: int | None,
+        context_words: int,
+    ) -> "PathFeaturizer":
+        own = vectors.of_file(vectors_file) if vectors_file else None
+        parser = Parser(spacy_models.find(spacy_model), cached=True)
+        word_vectors, lexicon = own or vectors.of_spacy(parser.model), wordnet.find()
+        sides = [side for pair in _parsed(examples, parser) for side in paths.sub_paths(*pair)]
+        seen = [_symbols(step, lexicon) for side in sides for step in side]
+        symbols = {
+            channel: sorted(set(values))
+            for channel, values in zip(SYMBOL_CHANNELS, zip(*seen, strict=True), strict=True)
+        }
+        usual = int(np.clip(np.percentile([len(side) for side in sides], 99), *_PATH_STEPS))
+        state = PathState(symbols, path_steps or usual, context_words, spacy_model, bool(own))
+        return cls(state, parser, word_vectors, lexicon)
+
+    @classmethod
+    def load(cls, folder: Path, resources: Mapping[str, str]) -> "PathFeaturizer":
+        state = PathState(**json.loads((folder / _STATE).read_bytes()))
+        model = spacy_models.find(state.spacy_model, resources.get(state.spacy_model))
+        lexicon = wordnet.find(resources.get("wordnet"))
+        word_vectors = vectors.of_bundle(folder) if state.own_vectors else vectors.of_spacy(model)
+        return cls(state, Parser(model), word_vectors, lexicon)
+
+    def save(self, folder: Path) -> None:
+        (folder / _STATE).write_text(json.dumps(asdict(self.state)))
+        self.vectors.save(folder)
+
+    @property
+    def resources(self) -> dict[str, str]:
+        return {self.parser.model.name: self.parser.model.version, "wordnet": self.wordnet.version}
+
+    def featurize(self, examples: Sequence[Example]) -> Arrays:
+        rows, steps, reach = len(examples), self.state.path_steps, self.state.context_words
+        numbers = [
+            {symbol: number for number, symbol in enumerate(self.state.symbols[channel], start=1)}
+            for channel in SYMBOL_CHANNELS
+        ]
+        words: dict[str, int] = defaultdict(lambda: len(words), {"": 0})
+        channels = np.zeros((1 + len(SYMBOL_CHANNELS), rows, 2, steps), np.int32)
+        lengths = np.zeros((rows, 2), np.int32)
+        context = np.zeros((2, rows, reach), np.int32)
+        context_length = np.zeros(rows, np.int32)
+        for row, (passage, parse) in enumerate(_parsed(examples, self.parser)):
+            for side, path in enumerate(paths.sub_paths(passage, parse)):
+                lengths[row, side] = min(len(path), steps)
+                for at, step in enumerate(_ends(path, steps)):
+                    symbols = zip(numbers, _symbols(step, self.wordnet), strict=True)
+                    numbered = (known.get(symbol, 0) for known, symbol in symbols)
+                    channels[:, row, side, at] = words[step.word], *numbered
+            for at, (word, role) in enumerate(_ends(_context(passage, parse), reach)):
+                context[:, row, at] = words[word], ROLES.index(role)
+                context_length[row] = at + 1
+        columns: dict[str, NDArray[Any]] = {
+            **dict(zip(("words", *SYMBOL_CHANNELS), channels, strict=True)),
+            "path_lengths": lengths,
+        }
+        table = self.vectors.look_up(list(words))
+        if not reach:
+            return Arrays(columns, {"words": table})
+        columns.update(context=context[0], context_roles=context[1], context_length=context_length)
+        return Arrays(columns, {"words": table, "context": table})
+
+
+def _parsed(examples: Sequence[Example], parser: Parser) -> Iterator[tuple[Passage, Parse]]:
+    passages = [passage_of(example) for example in examples]
+    parses = parser.parse(passage.text for passage in passages)
+    return ((passage, parses[passage.text]) for passage in passages)
+
+
+def _symbols(step: paths.Step, lexicon: wordnet.WordNet) -> tuple[str, str, str]:
+    return step.tag, step.relation, lexicon.hypernym(step.word, step.tag)
+
+
+def _context(passage: Passage, parse: Parse) -> list[tuple[str, str]]:
+    """The words from a little before the first span to a little after the last, with roles."""
+    head, tail = (set(paths.covered(parse, span)) for span in (passage.head, passage.tail))
+    first, last = min(head | tail, default=0), max(head | tail, default=0)
+    context = []
+    for at in range(max(0, first - _CONTEXT_MARGIN), min(len(parse), last + _CONTEXT_MARGIN + 1)):
+        if at in head or at in tail:
+            role = "tail" if at not in head else "head" if at not in tail else "both"
+        else:
+            role = "between" if first < at < last else "outside"
+        context.append((passage.text[parse[at].start : parse[at].end], role))
+    return context
+
+
+def _ends(items: list[Item], limit: int) -> list[Item]:
+    """Drops the middle of a list that is too long, since its ends say the most."""
+    if len(items) <= limit:
+        return items
+    return items[: (limit + 1) // 2] + items[len(items) - limit // 2 :]
