@@ -1,0 +1,1 @@
+"""Trained models on disk, and the `Predictor` that runs them."""

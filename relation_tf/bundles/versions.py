@@ -1,0 +1,59 @@
+"""A model's folder of numbered versions, laid out as TF Serving expects."""
+
+import os
+from pathlib import Path
+
+from relation_tf.bundles.bundle import EXTRA
+from relation_tf.errors import RelationError
+
+
+def newest(model_dir: Path) -> Path:
+    """The folder of the highest version, or `model_dir` if it is itself a version."""
+    if not model_dir.is_dir():
+        raise RelationError(
+            f"{model_dir}: no such folder. Name the folder that train was given as --out."
+        )
+    if _is_version(model_dir):
+        return model_dir
+    versions = [entry for entry in _numbered(model_dir) if entry.is_dir()]
+    if not versions:
+        raise RelationError(
+            f"{model_dir}: the folder holds no trained model. Name the folder that train was given "
+            "as --out, or train one."
+        )
+    return versions[-1]
+
+
+def check_destination(model_dir: Path) -> None:
+    """Refuses, before any training, a place where a new version could not be written."""
+    existing = next(path for path in (model_dir, *model_dir.absolute().parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+        raise RelationError(
+            f"Cannot write to {model_dir}: {existing} is not a folder that you may write to. "
+            "Choose another --out."
+        )
+    if _is_version(model_dir):
+        raise RelationError(
+            f"{model_dir} is one version of a model. To add a version, name the folder above it."
+        )
+
+
+def publish(finished: Path) -> Path:
+    """Renames a finished folder to the next version beside it, in one step."""
+    while True:
+        highest = max((int(entry.name) for entry in _numbered(finished.parent)), default=0)
+        version = finished.with_name(str(highest + 1))
+        try:
+            return finished.rename(version)
+        except OSError:
+            if not version.exists():  # If it does, another run took that number just now.
+                raise
+
+
+def _is_version(folder: Path) -> bool:
+    return (folder / EXTRA).exists() or (folder / "saved_model.pb").exists()
+
+
+def _numbered(folder: Path) -> list[Path]:
+    entries = (entry for entry in folder.iterdir() if entry.name.isascii() and entry.name.isdigit())
+    return sorted(entries, key=lambda entry: int(entry.name))

@@ -1,0 +1,1 @@
+"""Scores: metrics, intervals and baselines."""

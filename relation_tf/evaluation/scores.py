@@ -1,0 +1,161 @@
+"""Everything that `evaluate` reports about a set of answers."""
+
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from relation_tf.corpora.splits import groups
+from relation_tf.errors import RelationError, excerpt
+from relation_tf.evaluation import metrics
+from relation_tf.evaluation.metrics import METRICS, Tally, percent
+from relation_tf.examples import Prediction, text_hash
+from relation_tf.labels import MAX_LABELS, LabelSet
+
+logger = logging.getLogger(__name__)
+
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class LabelScores:
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Majority:
+    """The scores of always answering the commonest label of the scored data."""
+
+    label: str
+    f1: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`matrix[i][j]` counts the examples of `labels[i]` that were answered `labels[j]`."""
+
+    labels: list[str]
+    matrix: list[list[int]]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`f1` is the headline: the value of `metric`. All scores run from 0 to 100."""
+
+    metric: str
+    f1: float
+    interval: tuple[float, float] | None
+    """The headline's 95% bootstrap interval; None if the data is a single document."""
+    accuracy: float
+    micro_f1: float
+    macro_f1: float
+    weighted_f1: float
+    examples: int
+    majority: Majority
+    per_label: dict[str, LabelScores]
+    confusion: Confusion
+    overlap: int = 0
+    """How many of the examples have a text that the model was trained on."""
+    unseen: "Scores | None" = None
+    """The scores of the other examples alone, if there are both kinds."""
+
+    def to_record(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def score_predictions(
+    predictions: Sequence[Prediction], labels: LabelSet, metric: str, seen: Collection[str]
+) -> Scores:
+    """Scores predictions for labelled examples. `seen` holds the hashes of training texts."""
+    written = {str(prediction.example.label) for prediction in predictions}
+    spelling = {label: labels.spell(label) for label in written}
+    if strange := sorted(set(spelling.values()) - set(labels.names)):
+        logger.warning(
+            "The model has no label %s. Such examples count as errors.",
+            ", ".join(map(excerpt, strange[:5])) + (" and more" if strange[5:] else ""),
+        )
+
+    def score(part: Sequence[Prediction]) -> Scores:
+        examples = [prediction.example for prediction in part]
+        truths = [spelling[str(example.label)] for example in examples]
+        answers = [prediction.predicted for prediction in part]
+        return _score(truths, answers, groups(examples), labels.negative, metric)
+
+    unseen = [each for each in predictions if text_hash(each.example.text) not in seen]
+    overlap = len(predictions) - len(unseen)
+    apart = score(unseen) if overlap and unseen else None
+    return replace(score(predictions), overlap=overlap, unseen=apart)
+
+
+def score_answers(answers: Mapping[str, str], key: Mapping[str, str]) -> Scores:
+    """Scores SemEval answers by id, as the official scorer does: a skipped id is a miss."""
+    if strange := sorted(answers.keys() - key.keys()):
+        raise RelationError(
+            f"The key has no id {excerpt(strange[0])}. Score answers against their own key."
+        )
+    proposed = [answers.get(identifier) for identifier in key]
+    singly = [[position] for position in range(len(key))]
+    return _score(list(key.values()), proposed, singly, "Other", "semeval_f1")
+
+
+def _score(
+    true_labels: Sequence[str],
+    answered_labels: Sequence[str | None],
+    grouping: list[list[int]],
+    negative: str | None,
+    metric: str,
+) -> Scores:
+    names = sorted({*true_labels, *filter(None, answered_labels)})
+    if len(names) > 2 * MAX_LABELS:
+        raise RelationError(
+            f"The data has {len(names)} labels. Check that label holds the relation's name."
+        )
+    position: dict[str | None, int] = {name: at for at, name in enumerate([*names, None])}
+    truths = np.array([position[label] for label in true_labels])
+    answers = np.array([position[label] for label in answered_labels])
+    tally = Tally.of(names, negative, truths, answers)
+    headline = METRICS[metric]
+
+    commonest = int(tally.actual.argmax())
+    constant = Tally.of(names, negative, truths, np.full_like(truths, commonest))
+    matrix = np.zeros((len(names), len(names) + 1), int)
+    np.add.at(matrix, (truths, answers), 1)
+    precision, recall = percent(tally.hits, tally.answered), percent(tally.hits, tally.actual)
+
+    # Pairs in one document or text are not independent, so they are drawn together.
+    group_of = np.zeros_like(truths)
+    for number, members in enumerate(grouping):
+        group_of[members] = number
+    random, size = np.random.default_rng(0), len(grouping)
+    draws = (
+        np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)
+    )
+    resampled = [
+        headline(Tally.of(names, negative, truths, answers, drawn[group_of])) for drawn in draws
+    ]
+    low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
+
+    return Scores(
+        metric=metric,
+        f1=headline(tally),
+        interval=(low, high) if size > 1 else None,
+        accuracy=metrics.accuracy(tally),
+        micro_f1=metrics.micro_f1(tally),
+        macro_f1=metrics.macro_f1(tally),
+        weighted_f1=metrics.weighted_f1(tally),
+        examples=len(truths),
+        majority=Majority(names[commonest], headline(constant), metrics.accuracy(constant)),
+        per_label={
+            name: LabelScores(float(p), float(r), float(f1), int(support))
+            for name, p, r, f1, support in zip(
+                names, precision, recall, tally.f1, tally.actual, strict=True
+            )
+        },
+        confusion=Confusion(names, matrix[:, :-1].tolist()),
+    )
