@@ -1,0 +1,116 @@
+"""The Python interface. The commands call these same functions."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from relation_tf.bundles import versions
+from relation_tf.bundles.bundle import Bundle
+from relation_tf.bundles.manifest import Manifest
+from relation_tf.bundles.predictor import Predictor
+from relation_tf.corpora import semeval, sources
+from relation_tf.corpora.data import Data, Item, examples_of, labelled_examples, records_of
+from relation_tf.corpora.output import Output
+from relation_tf.corpora.sources import Source
+from relation_tf.errors import RelationError, excerpt, located
+from relation_tf.evaluation import scores
+from relation_tf.evaluation.metrics import checked_metric
+from relation_tf.evaluation.scores import Scores
+from relation_tf.examples import Example, Prediction
+from relation_tf.labels import parse_inverses
+from relation_tf.models.settings import configure
+from relation_tf.models.table import DEFAULT_MODEL, architecture
+from relation_tf.training.task import Task
+
+PathName = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A trained model: one version of a bundle, loaded."""
+
+    _predictor: Predictor
+
+    def __repr__(self) -> str:
+        return f"<relation_tf.Model {self.manifest.model} at {str(self.path)!r}>"
+
+    @property
+    def path(self) -> Path:
+        """The folder of this version."""
+        return self._predictor.bundle.folder
+
+    @property
+    def manifest(self) -> Manifest:
+        """Its settings, labels, validation scores and more."""
+        return self._predictor.bundle.manifest
+
+    def predict(self, examples: Item | Iterable[Item]) -> list[Prediction]:
+        """A prediction for each example, native record or marked text, in order."""
+        return self._predictor.predict(examples_of(examples))
+
+    def evaluate(self, data: Data, *, metric: str | None = None) -> Scores:
+        """Scores labelled data. The headline is the metric of training, unless one is named."""
+        metric = checked_metric(metric or self.manifest.metric)
+        predictions = self._predictor.predict(labelled_examples(data))
+        seen = self._predictor.bundle.text_hashes()
+        return scores.score_predictions(predictions, self.manifest.labels, metric, seen)
+
+
+def read(source: Source) -> list[Example]:
+    """The examples of a file, a folder, `-` for standard input, or a named corpus."""
+    return sources.read(source)
+
+
+def train(
+    data: Data,
+    model: str = DEFAULT_MODEL,
+    *,
+    out: PathName,
+    dev: Data | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    negative_label: str | None = None,
+    inverse: str | Mapping[str, str] = "",
+    metric: str | None = None,
+) -> Model:
+    """Trains on examples or a source, and writes the next version under the folder `out`."""
+    if not isinstance(seed, int) or not 0 <= seed < 2**31:
+        raise RelationError(
+            f"The seed is {excerpt(seed)}. Choose a whole number from 0 to 2**31-1."
+        )
+    model, destination = model.lower(), Path(out).expanduser()
+    versions.check_destination(destination)
+    task = Task.of(
+        labelled_examples(data),
+        None if dev is None else labelled_examples(dev),
+        negative_label,
+        parse_inverses(inverse) if isinstance(inverse, str) else inverse,
+        metric,
+    )
+    module = architecture(model)
+    config = configure(module.Config, module.PRESETS, settings or {})
+    from relation_tf.training import run
+
+    return Model(run.train(task, model, config, seed, destination))
+
+
+def load(model_dir: PathName) -> Model:
+    """The newest version under a folder, or the version that the path names."""
+    return Model(Predictor.of(Bundle.open(versions.newest(Path(model_dir).expanduser()))))
+
+
+def convert(data: Data, to: str = "jsonl", out: PathName | None = None) -> str:
+    """Gives a source, examples or predictions in another format, and saves that to `out`."""
+    output = Output.checked(to, out, data if isinstance(data, str | os.PathLike) else None)
+    return output.write(records_of(data))
+
+
+def score_answers(answers: PathName, key: PathName) -> Scores:
+    """The official SemEval-2010 Task 8 scores of an answer file against a key."""
+    by_id = []
+    for path in (answers, key):
+        with located(str(path)):
+            by_id.append(semeval.read_answers(sources.read_lines(Path(path).expanduser())))
+    return scores.score_answers(*by_id)

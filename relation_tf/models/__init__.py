@@ -1,0 +1,1 @@
+"""Arrays to logits: a module for each architecture."""

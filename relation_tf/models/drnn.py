@@ -1,0 +1,121 @@
+"""Deep recurrent networks along the shortest dependency path.
+
+Xu et al. (2016), "Improved relation classification by deep recurrent neural networks with data
+augmentation". Every preset departs from the paper in these ways:
+
+- Word vectors are spaCy's or the user's, and stay fixed, so that a word first seen in prediction
+  has a vector that means the same as those seen in training.
+- Parses are spaCy's. A word's hypernym is the WordNet supersense of its commonest sense, where
+  the paper runs a supersense tagger.
+- The ancestor keeps its own grammatical relation, so all four channels have one length.
+
+The defaults also add a convolution over the words around the pair, which sees what the path
+skips and what the parser gets wrong. `preset=paper` leaves it out.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import keras
+from keras import layers, ops
+from pydantic import Field
+from pydantic.dataclasses import dataclass
+
+from relation_tf.examples import Example
+from relation_tf.features.path_featurizer import ROLES, SYMBOL_CHANNELS, PathFeaturizer
+from relation_tf.models.layers import DeepPathRNN, Tensor, ZeroBeyondLength
+from relation_tf.models.settings import FINITE, TrainingConfig
+
+_ROLE_WIDTH = 20
+
+
+@dataclass(frozen=True, config=FINITE)
+class Config(TrainingConfig):
+    depth: int = Field(2, ge=1, le=6, description="Recurrent layers in each channel.")
+    word_units: int = Field(200, ge=1, le=2048, description="Units in the word channel.")
+    symbol_units: int = Field(
+        50, ge=1, le=1024, description="Embedding width and units in the other three channels."
+    )
+    hidden_units: int = Field(100, ge=1, le=4096, description="Units in the last hidden layer.")
+    embedding_dropout: float = Field(0.3, ge=0, lt=1, description="Dropout on the embeddings.")
+    recurrent_dropout: float = Field(0.0, ge=0, lt=1, description="Dropout between the layers.")
+    pooled_dropout: float = Field(0.3, ge=0, lt=1, description="Dropout on the pooled features.")
+    path_steps: int = Field(
+        0, ge=0, le=64, description="Words kept of a sub-path; 0 fits 99% of the training data."
+    )
+    context_words: int = Field(
+        12, ge=0, le=256, description="Words read around the pair; 0 reads the path alone."
+    )
+    context_maps: int = Field(150, ge=1, le=2048, description="Feature maps over those words.")
+    spacy_model: str = Field("en_core_web_lg", description="The spaCy model that parses.")
+    vectors: Path | None = Field(
+        None, description="A word2vec or GloVe file to use in place of spaCy's vectors."
+    )
+
+
+PRESETS = {
+    "paper": {
+        "depth": 4,
+        "context_words": 0,
+        "optimizer": "sgd",
+        "learning_rate": 0.1,
+        "weight_decay": 2e-5,  # Under SGD, the paper's L2 penalty of 1e-5.
+        "epochs": 20,
+        "reversal": "directed",
+        "decoding": "inverse",
+        "negative_bias": False,
+    },
+}
+
+
+def fit_featurizer(config: Config, examples: Sequence[Example]) -> PathFeaturizer:
+    return PathFeaturizer.fit(
+        examples, config.spacy_model, config.vectors, config.path_steps, config.context_words
+    )
+
+
+def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras.Model:
+    steps, width = featurizer.state.path_steps, featurizer.vectors.width
+    inputs: dict[str, Tensor] = {}
+
+    def take(name: str, *shape: int, dtype: str = "int32") -> Tensor:
+        inputs[name] = keras.Input(shape, dtype=dtype, name=name)
+        return inputs[name]
+
+    def embedding(name: str, count: int, units: int, scale: float) -> keras.Layer:
+        initializer = keras.initializers.RandomNormal(stddev=scale)
+        return layers.Embedding(count, units, initializer, name=f"{name}_embedding")
+
+    def dropped(embedded: Tensor) -> Tensor:
+        return layers.Dropout(config.embedding_dropout)(embedded)
+
+    def deep_rnn(name: str, units: int) -> keras.Layer:
+        return DeepPathRNN(units, config.depth, config.recurrent_dropout, name=name)
+
+    lengths = take("path_lengths", 2)
+    words = take("words", 2, steps, width, dtype="float32")
+    embedded = [
+        embedding(channel, len(featurizer.state.symbols[channel]) + 1, config.symbol_units, 0.2)(
+            take(channel, 2, steps)
+        )
+        for channel in SYMBOL_CHANNELS
+    ]
+    symbols = ops.concatenate(embedded, axis=1)  # [batch, 3 channels * 2 sides, steps, units]
+    symbol_lengths = ops.tile(lengths, (1, len(SYMBOL_CHANNELS)))
+    pools = [  # 4 channels * 2 sides * (depth + 1) pools in all
+        deep_rnn("word_rnns", config.word_units)(dropped(words), lengths),
+        deep_rnn("symbol_rnns", config.symbol_units)(dropped(symbols), symbol_lengths),
+    ]
+
+    if reach := config.context_words:
+        length = take("context_length")
+        context = dropped(take("context", reach, width, dtype="float32"))
+        roles = embedding("role", len(ROLES), _ROLE_WIDTH, 1.0)(take("context_roles", reach))
+        context = ZeroBeyondLength()(ops.concatenate([context, roles], axis=-1), length)
+        convolution = layers.Conv1D(config.context_maps, 3, padding="same", activation="relu")
+        maps = ZeroBeyondLength()(convolution(context), length)  # [batch, reach, maps]
+        pools.append(ops.max(maps, axis=1))  # [batch, maps]
+
+    pooled = layers.Dropout(config.pooled_dropout)(ops.concatenate(pools, axis=-1))
+    hidden = layers.Dense(config.hidden_units, activation="relu", name="hidden")(pooled)
+    return keras.Model(inputs, layers.Dense(label_count, name="logits")(hidden), name="drnn")

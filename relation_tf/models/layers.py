@@ -1,0 +1,86 @@
+"""Layers that read padded sequences. Each takes lengths, since a server may pad with anything."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+Tensor = Any
+Shape = tuple[int | None, ...]
+
+_NEVER_THE_MAXIMUM = -1e9
+
+
+class DeepPathRNN(keras.layers.Layer):
+    """Several deep recurrent networks side by side, max-pooled over their inputs and every layer.
+
+    Layer i at step t computes, with no cross term in the first layer,
+
+        h[i, t] = relu(W_in h[i-1, t] + W_cross h[i-1, t-1] + W_rec h[i, t-1] + b)
+
+    The networks share no weights. They run as one batched product, unrolled, because paths are so
+    short that separate `SimpleRNN` layers would spend their time starting operations.
+    """
+
+    def __init__(self, units: int, depth: int, dropout: float, **options: Any) -> None:
+        super().__init__(**options)
+        self.units, self.depth = units, depth
+        self.dropout = keras.layers.Dropout(dropout)
+
+    def build(self, paths_shape: Shape) -> None:
+        _, networks, _, width = paths_shape
+
+        def kernel(name: str, inputs: Any, variance: float) -> keras.Variable:
+            # Keras counts the leading axis into the fan-in, so scale that back out.
+            initializer = keras.initializers.VarianceScaling(variance * (networks or 1))
+            return self.add_weight((networks, inputs, self.units), initializer, name=name)
+
+        self.input_kernels = [
+            kernel(f"input_and_cross_kernel_{layer}", 2 * self.units, 1.0)
+            if layer
+            else kernel("input_kernel", width, 1.0)
+            for layer in range(self.depth)
+        ]
+        self.recurrent_kernels = [
+            kernel(f"recurrent_kernel_{layer}", self.units, 0.25) for layer in range(self.depth)
+        ]
+        self.biases = [
+            self.add_weight((networks, 1, self.units), "zeros", name=f"bias_{layer}")
+            for layer in range(self.depth)
+        ]
+
+    def call(self, paths: Tensor, lengths: Tensor, training: bool = False) -> Tensor:
+        """`paths` is [batch, networks, steps, width], and `lengths` is [batch, networks]."""
+        _, networks, steps, _ = paths.shape
+        below = ops.transpose(paths, (1, 2, 0, 3))  # [networks, steps, batch, width]
+        beyond = ops.arange(steps)[:, None, None] >= ops.transpose(lengths)[:, None, :, None]
+        padding = ops.cast(beyond, below.dtype) * _NEVER_THE_MAXIMUM
+        pools = [ops.max(below + padding, axis=1)]
+        for layer in range(self.depth):
+            if layer:
+                earlier = ops.pad(below[:, :-1], ((0, 0), (1, 0), (0, 0), (0, 0)))
+                below = ops.concatenate([below, earlier], axis=-1)
+            flat = ops.reshape(below, (networks, -1, below.shape[-1]))
+            driven = ops.matmul(flat, self.input_kernels[layer]) + self.biases[layer]
+            states: list[Tensor] = []
+            for drive in ops.split(driven, steps, axis=1):  # [networks, batch, units]
+                if states:
+                    drive += ops.matmul(states[-1], self.recurrent_kernels[layer])
+                states.append(ops.relu(drive))
+            below = ops.stack(states, axis=1)  # [networks, steps, batch, units]
+            pools.append(ops.max(below + padding, axis=1))
+            below = self.dropout(below, training=training)
+        pooled = ops.transpose(ops.concatenate(pools, axis=-1), (1, 0, 2))
+        return ops.reshape(pooled, (-1, networks * pooled.shape[-1]))
+
+    def compute_output_shape(self, paths_shape: Any) -> Shape:
+        batch, networks, _, width = paths_shape
+        return batch, networks * (width + self.depth * self.units)
+
+
+class ZeroBeyondLength(keras.layers.Layer):
+    """Sets the steps of [batch, steps, width] past each row's length to zero."""
+
+    def call(self, sequence: Tensor, length: Tensor) -> Tensor:
+        within = ops.arange(sequence.shape[1])[None, :, None] < length[:, None, None]
+        return sequence * ops.cast(within, sequence.dtype)

@@ -1,0 +1,67 @@
+"""Settings: those that every model shares, and how a user's choices become a model's config."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar
+
+from pydantic import ConfigDict, Field, ValidationError
+from pydantic.dataclasses import dataclass
+
+from relation_tf.errors import RelationError, excerpt, unknown
+
+Reversal = Literal["auto", "none", "all", "negative", "directed"]
+
+FINITE = ConfigDict(allow_inf_nan=False)
+
+
+@dataclass(frozen=True, config=FINITE)
+class TrainingConfig:
+    """How a model is fitted. Each model's config adds its own settings to these."""
+
+    epochs: int = Field(10, ge=1, le=10_000, description="The most passes over the data.")
+    patience: int = Field(
+        5, ge=1, description="Stop after this many epochs with no better validation score."
+    )
+    batch_size: int = Field(64, ge=1, le=4096, description="Examples in each step.")
+    optimizer: Literal["adamw", "sgd"] = Field("adamw", description="The optimizer.")
+    learning_rate: float = Field(
+        1e-3, gt=0, description="The peak rate. It warms up, then falls along a cosine."
+    )
+    weight_decay: float = Field(0.01, ge=0, description="Decay for each unit of learning rate.")
+    validation_share: float = Field(
+        0.1, gt=0, le=0.5, description="The share held out when no validation data is given."
+    )
+    reversal: Reversal = Field(
+        "auto", description="Which examples are also learnt with head and tail swapped."
+    )
+    decoding: Literal["auto", "forward", "inverse", "both"] = Field(
+        "auto", description="Answer from the pair, the swapped pair, or both."
+    )
+    negative_bias: bool = Field(
+        True, description="Fit a bias for the negative label on the validation data."
+    )
+
+
+Config = TypeVar("Config", bound=TrainingConfig)
+
+
+def configure(
+    config: type[Config], presets: Mapping[str, Mapping[str, Any]], chosen: Mapping[str, Any]
+) -> Config:
+    """The defaults, overruled by the chosen `preset`, overruled by the other choices."""
+    names = [field.name for field in dataclasses.fields(config)]
+    values = {name.strip().lower(): value for name, value in chosen.items()}
+    preset = str(values.pop("preset", "default")).lower()
+    if preset not in (known := ["default", *presets]):
+        raise unknown("preset", preset, known)
+    for name in values:
+        if name not in names:
+            raise unknown("setting", name, ["preset", *names])
+    try:
+        return config(**{**presets.get(preset, {}), **values})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise RelationError(
+            f"The setting {fault['loc'][0]} cannot be {excerpt(fault['input'])}. "
+            f"{fault['msg'].replace('Input should', 'It should')}."
+        ) from None

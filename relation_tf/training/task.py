@@ -1,0 +1,75 @@
+"""What is to be learnt: the labels, the metric and the split, checked before any slow work."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from relation_tf.bundles.manifest import DataSummary
+from relation_tf.bundles.order import Order, order_of
+from relation_tf.corpora.splits import hold_out
+from relation_tf.errors import RelationError, excerpt
+from relation_tf.evaluation.metrics import checked_metric, usual_metric
+from relation_tf.examples import Example, text_hash
+from relation_tf.labels import LabelSet
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Task:
+    labels: LabelSet
+    metric: str
+    order: Order
+    training: Sequence[Example]
+    validation: Sequence[Example]
+    text_hashes: frozenset[str]
+    """Of all the data given for training, including any that is then held out."""
+
+    @classmethod
+    def of(
+        cls,
+        examples: Sequence[Example],
+        dev: Sequence[Example] | None,
+        negative_label: str | None,
+        inverses: Mapping[str, str],
+        metric: str | None,
+    ) -> "Task":
+        labels = LabelSet.of((str(each.label) for each in examples), negative_label, inverses)
+        spelling = {label: labels.spell(label) for label in {str(each.label) for each in dev or ()}}
+        if strange := sorted(set(spelling.values()) - set(labels.names)):
+            if set(spelling.values()).isdisjoint(labels.names):
+                raise RelationError(
+                    f"The validation data has none of the training labels; it has "
+                    f"{excerpt(strange[0])}. Name the labels alike in both."
+                )
+            logger.warning("The training data lacks the validation label %s.", excerpt(strange[0]))
+        return cls(
+            labels,
+            checked_metric(metric) if metric else usual_metric(labels),
+            order_of(examples),
+            examples,
+            [replace(each, label=spelling[str(each.label)]) for each in dev or ()],
+            frozenset(text_hash(each.text) for each in examples),
+        )
+
+    def with_validation(self, share: float, seed: int) -> "Task":
+        """This task, with a share of its training data held out if it has no validation data."""
+        if self.validation:
+            return self
+        training, validation = hold_out(self.training, share, seed)
+        return replace(self, training=training, validation=validation)
+
+    def summary(self) -> DataSummary:
+        records = sorted(
+            json.dumps([each.text, each.head.ranges, each.tail.ranges, each.label])
+            for each in (*self.training, *self.validation)
+        )
+        return DataSummary(
+            hashlib.sha256("\n".join(records).encode()).hexdigest(),
+            len(self.training),
+            len(self.validation),
+            dict(sorted(Counter(str(each.label) for each in self.training).items())),
+        )

@@ -1,0 +1,113 @@
+import functools
+import http.server
+import os
+import shutil
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import relation_tf
+from relation_tf.features import spacy_models, wordnet
+from relation_tf.startup import import_tensorflow
+from relation_tf.storage import cache_folder
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=150, deadline=None, database=None
+)
+settings.load_profile("seeded")
+import_tensorflow()
+
+ROOT = Path(__file__).parent.parent
+QUICK = {"epochs": 2, "word_units": 48, "symbol_units": 12, "context_maps": 32, "batch_size": 32}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Uses the language resources in the user's cache, and keeps all else out of it."""
+    spacy_folder = spacy_models.find("en_core_web_lg").folder
+    wordnet.find()
+    wordnet_folder = os.environ.get("RELATION_TF_WORDNET") or cache_folder() / "wordnet"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RELATION_TF_SPACY", str(spacy_folder))
+        patch.setenv("RELATION_TF_WORDNET", str(wordnet_folder))
+        patch.setenv("RELATION_TF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    folder = os.environ.get("RELATION_TF_DATA")
+    if not folder:
+        pytest.skip("RELATION_TF_DATA does not name a folder of public corpora")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return relation_tf.read(ROOT / "examples/demo/train.jsonl")
+
+
+@pytest.fixture(scope="session")
+def demo_test():
+    return relation_tf.read(ROOT / "examples/demo/test.jsonl")
+
+
+@pytest.fixture(scope="session")
+def directed(demo):
+    """The demo corpus in SemEval's manner: the head comes first, and labels carry direction."""
+
+    def head_first(example):
+        direction = "(e1,e2)" if example.head_first else "(e2,e1)"
+        label = "Other" if example.label == "no_relation" else example.label + direction
+        return replace(example if example.head_first else example.swapped(), label=label)
+
+    return [head_first(example) for example in demo]
+
+
+@pytest.fixture(scope="session")
+def train_quickly(tmp_path_factory):
+    def train(examples, settings=None, **options):
+        options.setdefault("out", tmp_path_factory.mktemp("model"))
+        return relation_tf.train(examples, settings={**QUICK, **(settings or {})}, **options)
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def demo_model(demo, train_quickly):
+    return train_quickly(demo, {"epochs": 5})
+
+
+@pytest.fixture(scope="session")
+def directed_model(directed, train_quickly):
+    return train_quickly(directed, {"epochs": 5})
+
+
+@pytest.fixture
+def bundle_copy(demo_model, tmp_path):
+    return shutil.copytree(demo_model.path, tmp_path / "copy" / "1")
+
+
+@pytest.fixture
+def file_server(tmp_path):
+    """A loopback HTTP server. Gives its folder, its address, and the paths asked for so far."""
+    folder, asked = tmp_path / "served", []
+    folder.mkdir()
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *arguments):
+            asked.append(self.path)
+
+    handler = functools.partial(Handler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}", asked
+        server.shutdown()

@@ -1,0 +1,122 @@
+"""What every model in the table must do."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+import relation_tf
+from relation_tf import Example, Span
+from relation_tf.bundles.manifest import Calibration
+from relation_tf.corpora.markers import mark, parse_marked
+from relation_tf.features.featurizers import inputs_for
+from relation_tf.models.table import MODELS, architecture
+from relation_tf.training.export import export
+
+PAGES = "The weather stayed dry for a month. Nobody minded.\n\n" * 300
+TEXT = "Ada Obi founded Acme Labs in Lagos."
+AWKWARD = [
+    parse_marked("<e1>Ada</e1> met the <e2>founder of Acme Labs in Lagos</e2>."),
+    parse_marked("The <e1>sun</e1>flower<e2>s</e2> grew."),
+    parse_marked("The <e1>Bank of <e2>Ghana</e2></e1> closed."),
+    parse_marked("<e1><e2>Acme</e2></e1>"),
+    parse_marked("<e2>Acme</e2> hired <e1>Ada</e1>."),
+    parse_marked("<e1>Ada</e1> left. A week later <e2>Acme</e2> closed."),
+    parse_marked(f"<e1>Ada</e1> left. {PAGES}<e2>Acme</e2> closed."),
+    parse_marked("<e1>😀</e1> 喜欢 <e2>!</e2>"),
+    parse_marked("<e1>Ada</e1>" + " of the son" * 500 + " <e2>Acme</e2>"),
+    Example(TEXT, Span(0, 25, parts=((0, 3), (21, 25))), Span(29, 34)),
+    Example(TEXT, Span(8, 15), Span(type="DCT")),
+    Example("", Span(type="DCT"), Span(type="DCT")),
+]
+
+
+def probabilities(model, examples):
+    return np.array([list(each.scores.values()) for each in model.predict(examples)])
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def model(request, demo, tmp_path_factory):
+    out = tmp_path_factory.mktemp("contract")
+    return relation_tf.train(demo, request.param, out=out, settings={"epochs": 3})
+
+
+def test_it_learns(model, demo_test):
+    scores = model.evaluate(demo_test)
+    assert scores.f1 > 55
+    assert scores.accuracy > scores.majority.accuracy + 15
+
+
+def test_it_answers_any_valid_example(model):
+    predictions = model.predict(AWKWARD)
+    assert [each.example for each in predictions] == AWKWARD
+    for each in predictions:
+        assert sum(each.scores.values()) == pytest.approx(1, abs=1e-4)
+        assert each.score == each.scores[each.predicted] == max(each.scores.values())
+
+
+def test_an_answer_does_not_depend_on_its_batch(model, demo_test):
+    examples = demo_test[:8] + AWKWARD
+    alone = np.concatenate([probabilities(model, example) for example in examples])
+    np.testing.assert_allclose(probabilities(model, examples), alone, atol=1e-5)
+
+
+def test_white_space_and_pages_around_do_not_change_an_answer(model, demo_test):
+    marked = [mark(example) for example in demo_test]
+    expected = probabilities(model, marked)
+    for changed in (
+        [text.replace(" ", "\xa0 \r\n\t") for text in marked],
+        [f"{PAGES}{text} {PAGES}" for text in marked],
+    ):
+        np.testing.assert_allclose(probabilities(model, changed), expected, atol=1e-5)
+
+
+def test_a_moved_bundle_answers_the_same(model, demo_test, tmp_path):
+    shutil.copytree(model.path, tmp_path / "7")
+    assert relation_tf.load(tmp_path).predict(demo_test) == model.predict(demo_test)
+
+
+def test_a_bundle_holds_no_path_sentence_or_pickle(model, demo, root):
+    files = [path for path in model.path.rglob("*") if path.is_file()]
+    content = b"".join(path.read_bytes() for path in files)
+    for secret in (model.path.parent, root, Path.home() / ".", *{each.text for each in demo}):
+        assert str(secret).encode() not in content
+    assert {path.suffix for path in files} <= {".pb", ".json", ".index", ".data-00000-of-00001"}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_tf_servings_loader_gives_the_answers_of_the_model_in_memory(
+    name, directed, directed_model, tmp_path
+):
+    module, labels = architecture(name), directed_model.manifest.labels
+    featurizer = module.fit_featurizer(module.Config(), directed)
+    network = module.build(module.Config(), featurizer, len(labels.names))
+    manifest = replace(directed_model.manifest, decoding="both", calibration=Calibration(0.5, 1.0))
+    export(network, manifest, tmp_path / "1")
+
+    (graph,) = SavedModel.FromString((tmp_path / "1/saved_model.pb").read_bytes()).meta_graphs
+    signature = graph.signature_def["serving_default"]
+    tensors = {**signature.inputs, **signature.outputs}
+    assert set(signature.outputs) == {"probabilities", "labels"}
+    assert all(tensor.tensor_shape.dim[0].size == -1 for tensor in tensors.values())
+    (tmp_path / "names.json").write_text(json.dumps({k: v.name for k, v in tensors.items()}))
+    examples = directed[:20] + AWKWARD
+    np.savez(tmp_path / "in.npz", **inputs_for("both", featurizer, examples).batch(slice(None)))
+    loader = Path(__file__).with_name("c_loader.py")
+    command = [sys.executable, loader, "1", "names.json", "in.npz", "out.npy"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+
+    forward, inverse = (
+        np.asarray(network(featurizer.featurize(oriented).batch(slice(None))))
+        for oriented in (examples, [each.swapped() for each in examples])
+    )
+    logits = (forward + inverse[:, labels.inverse_indices()]) / 2 / 0.5
+    logits[:, labels.names.index("Other")] += 1.0
+    np.testing.assert_allclose(np.load(tmp_path / "out.npy"), softmax(logits, axis=1), atol=1e-5)

@@ -1,0 +1,64 @@
+import logging
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import relation_tf
+from relation_tf import RelationError
+from relation_tf.labels import LabelSet
+from relation_tf.training.calibration import fit_calibration
+
+
+def test_a_seed_repeats_a_run_and_another_does_not(demo, demo_test, train_quickly, tmp_path):
+    runs = [train_quickly(demo[:200], {"epochs": 1}, seed=seed, out=tmp_path) for seed in (1, 1, 2)]
+    first, again, other = (model.predict(demo_test) for model in runs)
+    assert first == again != other
+    assert [model.path.name for model in runs] == ["1", "2", "3"]
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(demo, demo_test, train_quickly, caplog):
+    caplog.set_level(logging.INFO, "relation_tf")
+    model = train_quickly(demo, {"epochs": 60, "patience": 2}, dev=demo_test, metric="macro_f1")
+    history = [float(score) for score in re.findall(r"validation macro_f1 (\S+)", caplog.text)]
+    assert len(history) < 60
+    assert history[-3] == max(history) == round(model.manifest.scores["f1"], 1)
+    assert model.evaluate(demo_test).macro_f1 == model.manifest.scores["f1"]
+    assert model.manifest.data.training_examples == len(demo)
+
+
+def test_tensorboard_gets_every_epoch(demo_model):
+    (run,) = (demo_model.path.parent / "logs").iterdir()
+    for side, tag in (("train", "epoch_loss"), ("validation", "epoch_micro_f1")):
+        assert len(EventAccumulator(str(run / side)).Reload().Tensors(tag)) == 5
+
+
+def test_tiny_data_and_a_label_with_one_example_train(demo, train_quickly):
+    examples = [*demo[:12], replace(demo[-1], label="rare")]
+    assert train_quickly(examples).predict(examples[-1])[0].scores["rare"] > 0
+
+
+def test_divergence_is_reported_and_leaves_no_version(demo, train_quickly, tmp_path):
+    with pytest.raises(RelationError, match="diverged"):
+        train_quickly(demo, {"optimizer": "sgd", "learning_rate": 1e12}, out=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["logs"]
+
+
+def test_calibration_recovers_a_known_temperature_and_bias():
+    random = np.random.default_rng(0)
+    logits = random.normal(0, 4, (5000, 3)).astype(np.float32)
+    truths = random.multinomial(1, softmax(logits.astype(float) / 2 + [0, 0, 1], axis=1)).argmax(1)
+    found, _ = fit_calibration(logits, truths, LabelSet.of(["a", "b", "none"]), with_bias=True)
+    assert (found.temperature, found.negative_bias) == pytest.approx((2, 1), abs=0.15)
+
+
+def test_the_defaults_reach_the_expected_score_on_semeval(public_data, tmp_path):
+    model = relation_tf.train("semeval2010:train", "drnn", out=tmp_path / "model")
+    test = relation_tf.read("semeval2010:test")
+    relation_tf.convert(model.predict(test), "answers", tmp_path / "answers.txt")
+    relation_tf.convert(test, "answers", tmp_path / "key.txt")
+    official = relation_tf.score_answers(tmp_path / "answers.txt", tmp_path / "key.txt")
+    assert model.evaluate(test).f1 == official.f1 >= 84
