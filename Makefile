@@ -1,0 +1,32 @@
+# `make demo` and `make test` each set up all that they need. See BUILD.md.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: demo test install docs
+
+demo: $(INSTALLED)
+	$(BIN)/relation-tf train --data examples/demo/train.jsonl --out savedmodels/demo
+	$(BIN)/relation-tf evaluate --model_dir savedmodels/demo --data examples/demo/test.jsonl
+	$(BIN)/relation-tf predict --model_dir savedmodels/demo \
+		--text "After a decade in banking, <e1>Imogen Achterberg</e1> founded <e2>Larkspur Foods</e2>."
+
+test: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+install: $(INSTALLED)
+
+docs: $(INSTALLED)
+	$(BIN)/python -m relation_tf.models.reference > docs/settings.md
+
+$(INSTALLED): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else \
+		"relation-tf needs Python 3.11 to 3.13. Name one, as in: make demo PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	touch $@

@@ -1,0 +1,1 @@
+"""The commands. Each module declares its absl flags, calls the API and prints."""

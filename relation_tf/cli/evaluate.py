@@ -1,0 +1,34 @@
+"""Scores a trained model on labelled examples.
+
+relation-tf evaluate --model_dir savedmodels/mine --data test.jsonl
+"""
+
+import json
+
+from absl import flags
+
+import relation_tf
+from relation_tf.cli import options
+
+REQUIRED = ("model_dir", "data")
+
+
+def define(values: flags.FlagValues) -> None:
+    options.model_dir(values)
+    options.text(values, "data", f"The labelled data: {options.SOURCE}.")
+    options.metric(values, "the one used in training")
+    flags.DEFINE_bool("json", False, "Print one JSON object, with the confusion matrix.", values)
+
+
+def run(values: flags.FlagValues) -> None:
+    from relation_tf.cli.printing import print_scores
+    from relation_tf.corpora.data import labelled_examples
+    from relation_tf.evaluation.metrics import checked_metric
+
+    metric = values.metric and checked_metric(values.metric)
+    examples = labelled_examples(values.data)
+    scores = relation_tf.load(values.model_dir).evaluate(examples, metric=metric).to_record()
+    if values.json:
+        print(json.dumps(scores))
+    else:
+        print_scores(scores, "examples")

@@ -1,0 +1,126 @@
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import relation_tf
+from relation_tf.cli.main import COMMANDS, run
+
+COMMAND = [sys.executable, "-m", "relation_tf"]
+TEXT = "<e1>Maria Okafor</e1> was born in <e2>Lisbon</e2>."
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch, demo, demo_test, demo_model):
+    """Runs a command line in a folder with `train.jsonl`, `test.jsonl` and `model`."""
+    monkeypatch.chdir(tmp_path)
+    relation_tf.convert(demo, out="train.jsonl")
+    relation_tf.convert(demo_test, out="test.jsonl")
+    (tmp_path / "model").symlink_to(demo_model.path.parent)
+    return lambda line: (run(shlex.split(line)), *capsys.readouterr())
+
+
+def test_evaluate_prints_the_scores_of_the_api(command, demo_model, demo_test):
+    scores = demo_model.evaluate(demo_test, metric="accuracy")
+    line = "evaluate --model_dir model --data test.jsonl --metric accuracy"
+    assert json.loads(command(f"{line} --json")[1]) == json.loads(json.dumps(scores.to_record()))
+    assert f"accuracy {scores.f1:.2f} (95% interval" in command(line)[1]
+
+
+def test_predict_prints_each_record_with_its_answer(command, demo_model, demo_test):
+    _, printed, _ = command("predict --model_dir model --input test.jsonl")
+    expected = [each.to_record() for each in demo_model.predict(demo_test)]
+    assert [json.loads(line) for line in printed.splitlines()] == expected
+    assert command(f"predict --model_dir model --text '{TEXT}' --to answers")[1] == "1\tborn_in\n"
+
+
+def test_convert_there_and_back(command, demo_test):
+    assert command("convert --data test.jsonl --to semeval --out test.txt") == (0, "", "")
+    records = [json.loads(line) for line in command("convert --data test.txt")[1].splitlines()]
+    assert [(each["text"], each["head"]["end"], each["label"]) for each in records] == [
+        (each.text, each.head.end, each.label) for each in demo_test
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("fit", "Unknown command"),
+        ("train", "needs --data and --out"),
+        ("train --data train.jsonl --out=", "needs --out"),
+        ("train --dta train.jsonl", "Did you mean: data"),
+        ("train --data absent.jsonl --out new", "absent.jsonl: no such file"),
+        ("train --data one_label.jsonl --out new", "only one label"),
+        ("train --data unlabelled.jsonl --out new", "example 1 has no label"),
+        ("train --data train.jsonl --dev unlabelled.jsonl --out new", "unlabelled.jsonl: example"),
+        ("train --data train.jsonl --out new --model dnn", "Did you mean 'drnn'"),
+        ("train --data train.jsonl --out new --set depht=2", "Unknown setting"),
+        ("train --data train.jsonl --out new --set depth", "key=value"),
+        ("train --data train.jsonl --out new --set vectors=absent.bin", "absent.bin"),
+        ("train --data train.jsonl --out new --set spacy_model=../x", "not the name"),
+        ("train --data train.jsonl --out new --seed -1", "seed"),
+        ("train --data train.jsonl --out new --metric f2", "Unknown metric"),
+        ("train --data train.jsonl --out new --negative_label nil", "Unknown negative label"),
+        ("train --data train.jsonl --out train.jsonl/new", "not a folder"),
+        ("train --data train.jsonl --out model/1", "one version"),
+        ("evaluate --model_dir absent --data test.jsonl", "no such folder"),
+        ("evaluate --model_dir . --data test.jsonl", "no trained model"),
+        ("predict --model_dir model", "either --input or --text"),
+        ("predict --model_dir model --text '<e1>a</e1> <e2>b'", "unmatched markers"),
+        ("predict --model_dir model --text two words", "Quote"),
+        ("predict --model_dir model --input test.jsonl --out test.jsonl", "also the input"),
+        ("convert --data test.jsonl --to pdf", "Unknown format"),
+        ("convert --data test.jsonl --out absent/out.jsonl", "folder that exists"),
+    ],
+)
+def test_bad_input_gets_a_short_message_and_leaves_nothing(command, demo, line, cause):
+    relation_tf.convert([each for each in demo if each.label == "owns"], out="one_label.jsonl")
+    relation_tf.convert([TEXT], out="unlabelled.jsonl")
+    status, printed, message = command(line)
+    assert (status > 0, printed) == (True, "")
+    assert cause in message
+    assert len(message.splitlines()) <= 10
+    assert not os.path.exists("new")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_script_shows_our_flags_alone_and_loads_nothing_slow(root, name, command):
+    script = [sys.executable, "-X", "importtime", root / f"scripts/{name}.py", "--help"]
+    done = subprocess.run(script, capture_output=True, text=True, check=True)
+    assert done.stdout == command(f"{name} --help")[1]
+    assert "logtostderr" not in done.stdout
+    assert not any(library in done.stderr for library in ("tensorflow", "spacy", "numpy"))
+
+
+def test_predict_reads_standard_input_and_is_quiet(demo_model):
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("TF_")}
+    done = subprocess.run(
+        [*COMMAND, "predict", "--model_dir", demo_model.path, "--input", "-"],
+        input=relation_tf.convert([TEXT]),
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert (json.loads(done.stdout)["predicted"], done.stderr) == ("born_in", "")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_no_version(root, tmp_path, stop):
+    flags = ["--data", root / "examples/demo/test.jsonl", "--out", tmp_path, "--set=patience=99"]
+    with subprocess.Popen(
+        [*COMMAND, "train", *flags, "--set=epochs=99"],
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test runner in the background passes Ctrl-C on as ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        next(line for line in process.stderr if line.startswith("Epoch 1/"))
+        process.send_signal(stop)
+        rest = process.stderr.read()
+    assert (process.returncode, rest.splitlines()[-1]) == (130, "Interrupted.")
+    assert "Traceback" not in rest
+    assert [path.name for path in tmp_path.iterdir()] == ["logs"]
