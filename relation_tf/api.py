@@ -20,8 +20,7 @@ from relation_tf.evaluation.metrics import checked_metric
 from relation_tf.evaluation.scores import Scores
 from relation_tf.examples import Example, Prediction
 from relation_tf.labels import parse_inverses
-from relation_tf.models.settings import configure
-from relation_tf.models.table import DEFAULT_MODEL, architecture
+from relation_tf.models.table import DEFAULT_MODEL, configured
 from relation_tf.training.task import Task
 
 PathName = str | os.PathLike[str]
@@ -89,8 +88,7 @@ def train(
         parse_inverses(inverse) if isinstance(inverse, str) else inverse,
         metric,
     )
-    module = architecture(model)
-    config = configure(module.Config, module.PRESETS, settings or {})
+    config = configured(model, settings or {})
     from relation_tf.training import run
 
     return Model(run.train(task, model, config, seed, destination))

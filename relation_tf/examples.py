@@ -13,6 +13,7 @@ DCT = "DCT"
 
 ZERO_WIDTH_SPACES = "\u200b\u2060\ufeff"
 _VISIBLE = re.compile(rf"[^\s{ZERO_WIDTH_SPACES}]")
+_DIGITS = re.compile(r"\s*\d{1,18}\s*")
 _ANSWER_KEYS = ("predicted", "score", "scores", "directed")
 
 
@@ -182,8 +183,12 @@ def text_hash(text: str) -> str:
 
 
 def _checked_range(start: Any, end: Any) -> tuple[int, int]:
+    start, end = (
+        int(offset) if isinstance(offset, str) and _DIGITS.fullmatch(offset) else offset
+        for offset in (start, end)
+    )
     for name, offset in (("start", start), ("end", end)):
-        # Data frames save 7 as 7.0 and hand it over as a NumPy integer.
+        # Data frames save 7 as 7.0 and hand it over as a NumPy integer; tables make it "7".
         whole = hasattr(offset, "__index__") or (isinstance(offset, float) and offset.is_integer())
         if isinstance(offset, bool) or not whole or offset < 0:
             raise RelationError(

@@ -50,7 +50,7 @@ def test_a_record_keeps_every_key():
 
 def test_values_from_a_data_frame_are_understood():
     record = {"Text": RECORD["text"], "HEAD": {"start": np.int64(0), "end": 7.0}, "label": 0}
-    example = Example.from_record({**record, "tail": RECORD["tail"]})
+    example = Example.from_record({**record, "tail": {"start": "15", "end": "21"}})
     assert example == Example(RECORD["text"], Span(0, 7), Span(15, 21), "0")
 
 

@@ -20,20 +20,22 @@ COMMANDS = {"train": train, "evaluate": evaluate, "predict": predict, "convert":
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}
 
 
-def main(command: str | None = None) -> NoReturn:
-    """Runs `command` on the program's arguments. With none, the first argument names it."""
-    arguments = [command, *sys.argv[1:]] if command else sys.argv[1:]
+def main(command: ModuleType | None = None) -> NoReturn:
+    """Runs a command's module on the program's arguments. With none, the first one names it."""
     logger = logging.getLogger("relation_tf")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     logger.propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
-    sys.exit(run(arguments))
+    sys.exit(run(sys.argv[1:], command))
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], command: ModuleType | None = None) -> int:
     try:
-        _dispatch(*arguments or ["--help"])
+        if command:
+            _run_command(command, arguments)
+        else:
+            _dispatch(*arguments or ["--help"])
         sys.stdout.flush()
     except flags.Error as error:
         print(f"Error: {str(error).rstrip('.')}. Add --help to see the flags.", file=sys.stderr)

@@ -7,7 +7,6 @@ from absl import flags
 
 import relation_tf
 from relation_tf.cli import options
-from relation_tf.errors import excerpt
 from relation_tf.models.table import DEFAULT_MODEL, MODELS
 
 REQUIRED = ("data", "out")
@@ -22,25 +21,19 @@ def define(values: flags.FlagValues) -> None:
     options.text(values, "inverse", "Inverse labels, as in parent_of=child_of,spouse=spouse.", "")
     options.metric(values, "the corpus's own, else micro_f1")
     flags.DEFINE_integer("seed", 0, "The same seed repeats a run.", flag_values=values)
-    flags.DEFINE_multi_string("set", [], "A setting as key=value; see docs/settings.md", values)
+    options.settings(values)
 
 
 def run(values: flags.FlagValues) -> None:
     from relation_tf.cli.printing import print_scores
 
-    settings = {}
-    for setting in values.set:
-        name, equals, value = setting.partition("=")
-        if not equals:
-            raise flags.Error(f"--set {excerpt(setting)} has no value. Write it as --set key=value")
-        settings[name] = value.strip()
     model = relation_tf.train(
         values.data,
         values.model,
         out=values.out,
         dev=values.dev,
         seed=values.seed,
-        settings=settings,
+        settings=options.chosen_settings(values),
         negative_label=values.negative_label,
         inverse=values.inverse,
         metric=values.metric,

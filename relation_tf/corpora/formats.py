@@ -17,7 +17,7 @@ _LINES_TO_RECOGNISE = 20
 class Reader:
     recognises: Callable[[str], bool]
     """Whether a line opens a record of this format."""
-    read: Callable[[Iterable[str]], Iterator[Example]]
+    read: Callable[[Sequence[str]], Iterator[Example]]
 
 
 READERS = {

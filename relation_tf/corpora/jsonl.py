@@ -1,22 +1,22 @@
 """The native format: one JSON object a line."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from relation_tf.errors import RelationError, located
 from relation_tf.examples import Example, Prediction
 
 
 def recognises(line: str) -> bool:
-    return line.startswith(("{", "[{"))
+    return line.lstrip("[ ").startswith("{")
 
 
-def read(lines: Iterable[str]) -> Iterator[Example]:
-    for number, line in enumerate(lines, start=1):
-        if line.strip():
-            with located(f"line {number}"):
-                example = Example.from_record(_decode(line))
-            yield example
+def read(lines: Sequence[str]) -> Iterator[Example]:
+    for place, record in _records(lines):
+        with located(place):
+            example = Example.from_record(record)
+        yield example
 
 
 def write(records: Iterable[Example | Prediction]) -> Iterator[str]:
@@ -28,18 +28,27 @@ def write(records: Iterable[Example | Prediction]) -> Iterator[str]:
         yield line + "\n"
 
 
-def _decode(line: str) -> object:
+def _records(lines: Sequence[str]) -> Iterator[tuple[str, object]]:
+    if next(filter(str.strip, lines)).lstrip().startswith("["):  # The same records, as one list.
+        for number, record in enumerate(_decode("".join(lines), 1), start=1):
+            yield f"record {number}", record
+        return
+    for number, line in enumerate(lines, start=1):
+        if line.strip():
+            yield f"line {number}", _decode(line.rstrip(), number)
+
+
+def _decode(text: str, first_line: int) -> Any:
     try:
-        record = json.loads(line)
+        return json.loads(text)
     except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         raise RelationError(
-            f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1}). Each "
-            "line must hold one whole object; if the file was cut short, copy it again."
+            f"line {first_line + error.lineno - 1}: not valid JSON ({cause}). Each line must hold "
+            "one whole object; if the file was cut short, copy it again."
         ) from None
     except (RecursionError, ValueError):
         raise RelationError(
-            "the JSON nests too deeply or holds an endless number. Keep to the native record."
+            f"line {first_line}: the JSON nests too deeply or holds an endless number. "
+            "Keep to the native record."
         ) from None
-    if isinstance(record, list):
-        raise RelationError("this is a JSON list. Write one object on each line, with no brackets.")
-    return record

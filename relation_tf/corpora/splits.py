@@ -80,4 +80,5 @@ def _held_out(examples: Sequence[Example], share: float, seed: int) -> set[int]:
         return held
     # Every group overshoots, as with a few long documents: the smallest has to do.
     spare = [group for group, counts in candidates if can_spare(counts)]
-    return set(min(spare, key=len)) if spare else set()
+    spare.sort(key=len)
+    return set(spare[0]) if spare else set()

@@ -11,17 +11,15 @@ import numpy as np
 import tensorflow as tf
 
 from relation_tf.bundles.manifest import Calibration
-from relation_tf.bundles.order import in_order
 from relation_tf.errors import RelationError
-from relation_tf.evaluation.metrics import METRICS, Tally
 from relation_tf.features.featurizers import Decoding, Featurizer, inputs_for
 from relation_tf.models.settings import TrainingConfig
+from relation_tf.models.table import architecture
 from relation_tf.progress import progress_bar
-from relation_tf.training.calibration import calibrated, fit_calibration
-from relation_tf.training.export import decoded_logits, input_specs
 from relation_tf.training.inputs import training_stream
-from relation_tf.training.reversal import reversed_labels
+from relation_tf.training.reversal import decoding_for, reversed_labels
 from relation_tf.training.task import Task
+from relation_tf.training.validation import Validation
 
 logger = logging.getLogger(__name__)
 
@@ -29,16 +27,29 @@ _FEWEST_STEPS = 40
 """Small data is passed over several times in an epoch, so that one schedule suits any size."""
 
 
-def fit(
-    network: keras.Model,
-    featurizer: Featurizer,
-    task: Task,
-    config: TrainingConfig,
-    decoding: Decoding,
-    seed: int,
-    log_dir: Path,
-) -> Calibration:
-    """Leaves the best epoch's weights in `network`, and gives that epoch's calibration."""
+@dataclass(frozen=True)
+class Fitted:
+    """A network with the weights and the calibration of its best epoch."""
+
+    network: keras.Model
+    featurizer: Featurizer
+    decoding: Decoding
+    calibration: Calibration
+
+
+def fit_network(task: Task, model: str, config: TrainingConfig, seed: int, log_dir: Path) -> Fitted:
+    if keras.backend.backend() != "tensorflow":
+        raise RelationError("Keras runs on another backend here. Set KERAS_BACKEND=tensorflow.")
+    decoding = decoding_for(config, task)
+    logger.info(
+        "Training %s on %d examples with %d labels (negative: %s); validating on %d",
+        *(model, len(task.training), len(task.labels.names), task.labels.negative or "none"),
+        len(task.validation),
+    )
+    featurizer = architecture(model).fit_featurizer(config, task.training)
+    keras.utils.set_random_seed(seed)
+    tf.config.experimental.enable_op_determinism()
+    network = architecture(model).build(config, featurizer, len(task.labels.names))
     stream = training_stream(
         task.training,
         inputs_for("both", featurizer, task.training),
@@ -53,7 +64,7 @@ def fit(
         keras.losses.SparseCategoricalCrossentropy(from_logits=True),
         jit_compile=False,
     )
-    validation = _Validation(network, featurizer, task, config, decoding)
+    stopping = _EarlyStopping(Validation(network, featurizer, task, decoding), config)
     tensorboard = keras.callbacks.TensorBoard(str(log_dir), write_graph=False)
     with ExitStack() as bars:
         network.fit(
@@ -62,13 +73,13 @@ def fit(
             steps_per_epoch=steps,
             shuffle=False,
             verbose=0,
-            callbacks=[validation, tensorboard, _Progress(task.metric, bars)],
+            callbacks=[stopping, tensorboard, _Progress(task.metric, bars)],
         )
-    if validation.best is None:
+    if stopping.best is None:
         raise RelationError("Training diverged. Lower --set learning_rate and train again.")
-    logger.info("Keeping epoch %d", validation.best.number)
-    network.set_weights(validation.best.weights)
-    return validation.best.calibration
+    logger.info("Keeping epoch %d", stopping.best.number)
+    network.set_weights(stopping.best.weights)
+    return Fitted(network, featurizer, decoding, stopping.best.calibration)
 
 
 def _optimizer(config: TrainingConfig, steps: int) -> keras.optimizers.Optimizer:
@@ -89,45 +100,24 @@ class _Epoch:
     weights: list[Any]
 
 
-class _Validation(keras.callbacks.Callback):
-    """Scores each epoch as its bundle would answer, and stops once the score stops rising."""
+class _EarlyStopping(keras.callbacks.Callback):
+    """Scores each epoch, remembers the best, and stops once the score stops rising."""
 
-    def __init__(
-        self,
-        network: keras.Model,
-        featurizer: Featurizer,
-        task: Task,
-        config: TrainingConfig,
-        decoding: Decoding,
-    ) -> None:
+    def __init__(self, validation: Validation, config: TrainingConfig) -> None:
         super().__init__()
-        self.task, self.config = task, config
-        asked, self.restore = in_order(task.validation, task.order, task.labels)
-        self.inputs = inputs_for(decoding, featurizer, asked)
-        self.names = list(
-            dict.fromkeys([*task.labels.names, *(str(each.label) for each in task.validation)])
-        )
-        self.truths = np.array([self.names.index(str(each.label)) for each in task.validation])
-        self.logits = tf.function(
-            lambda inputs: decoded_logits(network, inputs, decoding, task.labels),
-            input_signature=[input_specs(network, decoding)],
-            autograph=False,
-        )
+        self.validation, self.config = validation, config
         self.best: _Epoch | None = None
 
     def on_epoch_end(self, epoch: int, logs: dict[str, float]) -> None:
-        labels, number = self.task.labels, epoch + 1
-        logits = self.restore(self.inputs.answers(self.logits))
+        number, logits = epoch + 1, self.validation.logits()
         if not np.isfinite(logits).all():
             self.model.stop_training = True
             return
-        calibration, loss = fit_calibration(logits, self.truths, labels, self.config.negative_bias)
-        answers = calibrated(logits, calibration, labels).argmax(axis=1)
-        tally = Tally.of(self.names, labels.negative, self.truths, answers)
-        score = METRICS[self.task.metric](tally)
-        logs.update({"val_loss": loss, f"val_{self.task.metric}": score})
-        if self.best is None or (score, -loss) > self.best.merit:
-            self.best = _Epoch(number, (score, -loss), calibration, self.model.get_weights())
+        verdict = self.validation.judge(logits, self.config.negative_bias)
+        logs.update({"val_loss": verdict.loss, f"val_{self.validation.task.metric}": verdict.score})
+        merit = (verdict.score, -verdict.loss)
+        if self.best is None or merit > self.best.merit:
+            self.best = _Epoch(number, merit, verdict.calibration, self.model.get_weights())
         self.model.stop_training = number - self.best.number >= self.config.patience
 
 

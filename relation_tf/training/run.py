@@ -1,51 +1,29 @@
 """One training run, from a task to a published bundle."""
 
-import logging
 from dataclasses import asdict, replace
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-import keras
-import tensorflow as tf
-
 from relation_tf.bundles import versions
 from relation_tf.bundles.bundle import FEATURIZER, Bundle
 from relation_tf.bundles.manifest import FORMAT_VERSION, Manifest
 from relation_tf.bundles.predictor import Predictor
-from relation_tf.errors import RelationError
 from relation_tf.evaluation.scores import score_predictions
 from relation_tf.examples import text_hash
-from relation_tf.features.featurizers import Featurizer
 from relation_tf.models.settings import TrainingConfig
-from relation_tf.models.table import architecture
 from relation_tf.storage import staging_folder
 from relation_tf.training.export import export
-from relation_tf.training.fit import fit
-from relation_tf.training.reversal import decoding_for
+from relation_tf.training.fit import Fitted, fit_network
 from relation_tf.training.task import Task
-
-logger = logging.getLogger(__name__)
 
 _LIBRARIES = ("relation-tf", "tensorflow", "keras", "spacy", "nltk", "numpy")
 
 
 def train(task: Task, model: str, config: TrainingConfig, seed: int, out: Path) -> Predictor:
-    if keras.backend.backend() != "tensorflow":
-        raise RelationError("Keras runs on another backend here. Set KERAS_BACKEND=tensorflow.")
-    decoding = decoding_for(config, task)
     task = task.with_validation(config.validation_share, seed)
-    logger.info(
-        "Training %s on %d examples with %d labels (negative: %s); validating on %d",
-        *(model, len(task.training), len(task.labels.names), task.labels.negative or "none"),
-        len(task.validation),
-    )
-    featurizer = architecture(model).fit_featurizer(config, task.training)
-    keras.utils.set_random_seed(seed)
-    tf.config.experimental.enable_op_determinism()
-    network = architecture(model).build(config, featurizer, len(task.labels.names))
     log_dir = out / "logs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
-    calibration = fit(network, featurizer, task, config, decoding, seed, log_dir)
+    fitted = fit_network(task, model, config, seed, log_dir)
     manifest = Manifest(
         format_version=FORMAT_VERSION,
         model=model,
@@ -54,29 +32,27 @@ def train(task: Task, model: str, config: TrainingConfig, seed: int, out: Path) 
             for name, value in asdict(config).items()
         },
         seed=seed,
-        featurizer=featurizer.name,
+        featurizer=fitted.featurizer.name,
         labels=task.labels,
         order=task.order,
-        decoding=decoding,
-        calibration=calibration,
+        decoding=fitted.decoding,
+        calibration=fitted.calibration,
         metric=task.metric,
         data=task.summary(),
         libraries={library: version(library) for library in _LIBRARIES},
-        resources=featurizer.resources,
+        resources=fitted.featurizer.resources,
         scores={},
         files={},
     )
-    return _publish(network, featurizer, manifest, task, out)
+    return _publish(fitted, manifest, task, out)
 
 
-def _publish(
-    network: keras.Model, featurizer: Featurizer, manifest: Manifest, task: Task, out: Path
-) -> Predictor:
+def _publish(fitted: Fitted, manifest: Manifest, task: Task, out: Path) -> Predictor:
     """Writes a bundle, scores what was written, and only then gives it a version number."""
     with staging_folder(out) as staging:
-        export(network, manifest, staging)
+        export(fitted.network, manifest, staging)
         (staging / FEATURIZER).mkdir(parents=True)
-        featurizer.save(staging / FEATURIZER)
+        fitted.featurizer.save(staging / FEATURIZER)
         predictor = Predictor.of(Bundle(staging, manifest))
         trained_on = {text_hash(example.text) for example in task.training}
         predictions = predictor.predict(task.validation)

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -55,6 +56,16 @@ def read(tmp_path_factory):
 )
 def test_a_file_reads_the_same_however_it_was_saved(read, clean, saved):
     assert read(saved(clean)) == EXPECTED
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_list_of_records(read, indent):
+    assert read(json.dumps([each.to_record() for each in EXPECTED], indent=indent)) == EXPECTED
+
+
+@pytest.mark.parametrize("rare", ["\ue2d1", "\x80", "µ"])
+def test_valid_utf8_is_never_taken_for_another_encoding(read, rare):
+    assert read(f'1\t"{rare}<e1>a</e1><e2>b</e2>"')[0].text == f"{rare}ab"
 
 
 def test_semeval_without_labels(read):

@@ -1,0 +1,53 @@
+"""Scores a network in memory on validation data, as its bundle would answer."""
+
+from dataclasses import dataclass
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from relation_tf.bundles.manifest import Calibration
+from relation_tf.bundles.order import in_order
+from relation_tf.evaluation.metrics import METRICS, Tally
+from relation_tf.features.featurizers import Decoding, Featurizer, inputs_for
+from relation_tf.training.calibration import calibrated, fit_calibration
+from relation_tf.training.export import decoded_logits, input_specs
+from relation_tf.training.task import Task
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float
+    loss: float
+    calibration: Calibration
+    tally: Tally
+
+
+class Validation:
+    def __init__(
+        self, network: keras.Model, featurizer: Featurizer, task: Task, decoding: Decoding
+    ) -> None:
+        self.task = task
+        asked, self._restore = in_order(task.validation, task.order, task.labels)
+        self._inputs = inputs_for(decoding, featurizer, asked)
+        true_labels = [str(example.label) for example in task.validation]
+        self._names = list(dict.fromkeys([*task.labels.names, *true_labels]))
+        self._truths = np.array([self._names.index(label) for label in true_labels])
+        self._run = tf.function(
+            lambda inputs: decoded_logits(network, inputs, decoding, task.labels),
+            input_signature=[input_specs(network, decoding)],
+            autograph=False,
+        )
+
+    def logits(self) -> NDArray[np.float32]:
+        """What the network says now: [examples, labels]."""
+        return self._restore(self._inputs.answers(self._run))
+
+    def judge(self, logits: NDArray[np.float32], negative_bias: bool) -> Verdict:
+        """Calibrates logits, and scores them by the task's metric."""
+        labels = self.task.labels
+        calibration, loss = fit_calibration(logits, self._truths, labels, negative_bias)
+        answers = calibrated(logits, calibration, labels).argmax(axis=1)
+        tally = Tally.of(self._names, labels.negative, self._truths, answers)
+        return Verdict(METRICS[self.task.metric](tally), loss, calibration, tally)
