@@ -18,15 +18,17 @@ from pathlib import Path
 
 import keras
 from keras import layers, ops
+from keras.initializers import RandomNormal
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
 from relation_tf.examples import Example
 from relation_tf.features.path_featurizer import ROLES, SYMBOL_CHANNELS, PathFeaturizer
-from relation_tf.models.layers import DeepPathRNN, Tensor, ZeroBeyondLength
+from relation_tf.models.layers import DeepPathRNN, Tensor, ZeroBeyondLength, windows
 from relation_tf.models.settings import FINITE, TrainingConfig
 
-_ROLE_WIDTH = 20
+_ROLE_LENGTH = 4.0
+"""Near the length of a word vector, so that a role is not drowned by its word."""
 
 
 @dataclass(frozen=True, config=FINITE)
@@ -82,9 +84,9 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
         inputs[name] = keras.Input(shape, dtype=dtype, name=name)
         return inputs[name]
 
-    def embedding(name: str, count: int, units: int, scale: float) -> keras.Layer:
-        initializer = keras.initializers.RandomNormal(stddev=scale)
-        return layers.Embedding(count, units, initializer, name=f"{name}_embedding")
+    def embedding(channel: str) -> keras.Layer:
+        count, start = len(featurizer.state.symbols[channel]) + 1, RandomNormal(stddev=0.2)
+        return layers.Embedding(count, config.symbol_units, start, name=f"{channel}_embedding")
 
     def dropped(embedded: Tensor) -> Tensor:
         return layers.Dropout(config.embedding_dropout)(embedded)
@@ -95,9 +97,7 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
     lengths = take("path_lengths", 2)
     words = take("words", 2, steps, width, dtype="float32")
     embedded = [
-        embedding(channel, len(featurizer.state.symbols[channel]) + 1, config.symbol_units, 0.2)(
-            take(channel, 2, steps)
-        )
+        embedding(channel)(take(channel, 2, steps))
         for channel in SYMBOL_CHANNELS
     ]
     symbols = ops.concatenate(embedded, axis=1)  # [batch, 3 channels * 2 sides, steps, units]
@@ -110,10 +110,11 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
     if reach := config.context_words:
         length = take("context_length")
         context = dropped(take("context", reach, width, dtype="float32"))
-        roles = embedding("role", len(ROLES), _ROLE_WIDTH, 1.0)(take("context_roles", reach))
+        # Fixed codes, not embeddings: the convolution then needs no gradient for its input.
+        roles = _ROLE_LENGTH * ops.one_hot(take("context_roles", reach), len(ROLES))
         context = ZeroBeyondLength()(ops.concatenate([context, roles], axis=-1), length)
-        convolution = layers.Conv1D(config.context_maps, 3, padding="same", activation="relu")
-        maps = ZeroBeyondLength()(convolution(context), length)  # [batch, reach, maps]
+        convolution = layers.Dense(config.context_maps, activation="relu", name="convolution")
+        maps = ZeroBeyondLength()(convolution(windows(context, 3)), length)  # [batch, reach, maps]
         pools.append(ops.max(maps, axis=1))  # [batch, maps]
 
     pooled = layers.Dropout(config.pooled_dropout)(ops.concatenate(pools, axis=-1))

@@ -56,20 +56,20 @@ class DeepPathRNN(keras.layers.Layer):
         beyond = ops.arange(steps)[:, None, None] >= ops.transpose(lengths)[:, None, :, None]
         padding = ops.cast(beyond, below.dtype) * _NEVER_THE_MAXIMUM
         pools = [ops.max(below + padding, axis=1)]
+        states: list[Tensor] = []
         for layer in range(self.depth):
             if layer:
-                earlier = ops.pad(below[:, :-1], ((0, 0), (1, 0), (0, 0), (0, 0)))
-                below = ops.concatenate([below, earlier], axis=-1)
+                states = [self.dropout(state, training=training) for state in states]
+                crossed = zip(states, [ops.zeros_like(states[0]), *states[:-1]], strict=True)
+                below = ops.stack([ops.concatenate(pair, axis=-1) for pair in crossed], axis=1)
             flat = ops.reshape(below, (networks, -1, below.shape[-1]))
             driven = ops.matmul(flat, self.input_kernels[layer]) + self.biases[layer]
-            states: list[Tensor] = []
+            states = []
             for drive in ops.split(driven, steps, axis=1):  # [networks, batch, units]
                 if states:
                     drive += ops.matmul(states[-1], self.recurrent_kernels[layer])
                 states.append(ops.relu(drive))
-            below = ops.stack(states, axis=1)  # [networks, steps, batch, units]
-            pools.append(ops.max(below + padding, axis=1))
-            below = self.dropout(below, training=training)
+            pools.append(ops.max(ops.stack(states, axis=1) + padding, axis=1))
         pooled = ops.transpose(ops.concatenate(pools, axis=-1), (1, 0, 2))
         return ops.reshape(pooled, (-1, networks * pooled.shape[-1]))
 
@@ -84,3 +84,12 @@ class ZeroBeyondLength(keras.layers.Layer):
     def call(self, sequence: Tensor, length: Tensor) -> Tensor:
         within = ops.arange(sequence.shape[1])[None, :, None] < length[:, None, None]
         return sequence * ops.cast(within, sequence.dtype)
+
+
+def windows(sequence: Tensor, width: int) -> Tensor:
+    """[batch, steps, size] to [batch, steps, width * size]: each step beside its neighbours.
+
+    A `Dense` layer over this is a convolution, and trains twice as fast as `Conv1D` on a CPU.
+    """
+    padded = ops.pad(sequence, ((0, 0), (width // 2, (width - 1) // 2), (0, 0)))
+    return ops.concatenate([padded[:, at : at + sequence.shape[1]] for at in range(width)], axis=-1)
