@@ -19,10 +19,10 @@ SIGNATURE = "serving_default"
 # A model may use only these, which compute and do nothing else.
 _ALLOWED_OPERATIONS = frozenset(
     """
-    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Conv2D ExpandDims Fill
-    GatherV2 GreaterEqual Identity Less LogSoftmax MatMul Max Maximum Mean Mul NoOp Pack Pad
-    PartitionedCall Range ReadVariableOp RealDiv Relu Reshape ResourceGather SelectV2 Shape Softmax
-    Split Squeeze StatefulPartitionedCall StridedSlice Sub Tile Transpose Unpack
+    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const ExpandDims Fill GatherV2
+    GreaterEqual Identity Less MatMul Max Mul NoOp OneHot Pack Pad PartitionedCall Prod Range
+    ReadVariableOp RealDiv Relu Reshape ResourceGather SelectV2 Shape Softmax Split Squeeze
+    StatefulPartitionedCall StridedSlice Sub Tile Transpose Unpack ZerosLike
     """.split()  # noqa: SIM905
 )
 

@@ -64,7 +64,7 @@ class PathFeaturizer:
         examples: Sequence[Example],
         spacy_model: str,
         vectors_file: Path | None,
-        path_steps: int | None,
+        path_steps: int,
         context_words: int,
     ) -> "PathFeaturizer":
         own = vectors.of_file(vectors_file) if vectors_file else None
@@ -76,7 +76,7 @@ class PathFeaturizer:
             channel: sorted(set(values))
             for channel, values in zip(SYMBOL_CHANNELS, zip(*seen, strict=True), strict=True)
         }
-        usual = int(np.clip(np.percentile([len(side) for side in sides], 99), *_PATH_STEPS))
+        usual = int(np.clip(np.percentile([len(side) for side in sides], 98), *_PATH_STEPS))
         state = PathState(symbols, path_steps or usual, context_words, spacy_model, bool(own))
         return cls(state, parser, word_vectors, lexicon)
 

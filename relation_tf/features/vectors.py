@@ -15,6 +15,9 @@ from relation_tf.features import spacy_models
 
 logger = logging.getLogger(__name__)
 
+RMS = 0.35
+"""The root mean square of every vector that is looked up."""
+
 _WORDS, _TABLE = "vector_words.json", "vectors.npy"
 
 
@@ -39,16 +42,13 @@ class Vectors:
                     break
         # One length for all, so that the same settings suit vectors of any origin and width.
         lengths = np.linalg.norm(found, axis=1, keepdims=True)
-        found *= _RMS * np.sqrt(self.width) / np.maximum(lengths, 1e-12)
+        found *= RMS * np.sqrt(self.width) / np.maximum(lengths, 1e-12)
         return found
 
     def save(self, folder: Path) -> None:
         if self.words is not None:
             (folder / _WORDS).write_text(json.dumps(self.words))
             np.save(folder / _TABLE, self.table, allow_pickle=False)
-
-
-_RMS = 0.35
 
 
 def of_spacy(model: spacy_models.SpacyModel) -> Vectors:

@@ -9,8 +9,9 @@ augmentation". Every preset departs from the paper in these ways:
   the paper runs a supersense tagger.
 - The ancestor keeps its own grammatical relation, so all four channels have one length.
 
-The defaults also add a convolution over the words around the pair, which sees what the path
-skips and what the parser gets wrong. `preset=paper` leaves it out.
+The defaults add two things that `preset=paper` leaves out: a convolution over the words around
+the pair, which sees what the path skips and what the parser gets wrong, and a comparison of the
+two spans' vectors, since the two sub-paths otherwise meet only in the last hidden layer.
 """
 
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ from pydantic.dataclasses import dataclass
 
 from relation_tf.examples import Example
 from relation_tf.features.path_featurizer import ROLES, SYMBOL_CHANNELS, PathFeaturizer
+from relation_tf.features.vectors import RMS
 from relation_tf.models.layers import DeepPathRNN, Tensor, ZeroBeyondLength, windows
 from relation_tf.models.settings import FINITE, TrainingConfig
 
@@ -38,12 +40,17 @@ class Config(TrainingConfig):
     symbol_units: int = Field(
         50, ge=1, le=1024, description="Embedding width and units in the other three channels."
     )
-    hidden_units: int = Field(100, ge=1, le=4096, description="Units in the last hidden layer.")
-    embedding_dropout: float = Field(0.3, ge=0, lt=1, description="Dropout on the embeddings.")
+    hidden_units: int = Field(300, ge=1, le=4096, description="Units in the last hidden layer.")
+    word_dropout: float = Field(0.1, ge=0, lt=1, description="Dropout of whole word vectors.")
+    embedding_dropout: float = Field(0.2, ge=0, lt=1, description="Dropout on the embeddings.")
     recurrent_dropout: float = Field(0.0, ge=0, lt=1, description="Dropout between the layers.")
     pooled_dropout: float = Field(0.3, ge=0, lt=1, description="Dropout on the pooled features.")
+    hidden_dropout: float = Field(0.3, ge=0, lt=1, description="Dropout on the last hidden layer.")
+    compare_spans: bool = Field(
+        True, description="Add the product and the difference of the two spans' vectors."
+    )
     path_steps: int = Field(
-        0, ge=0, le=64, description="Words kept of a sub-path; 0 fits 99% of the training data."
+        0, ge=0, le=64, description="Words kept of a sub-path; 0 fits 98% of the training data."
     )
     context_words: int = Field(
         12, ge=0, le=256, description="Words read around the pair; 0 reads the path alone."
@@ -59,10 +66,15 @@ PRESETS = {
     "paper": {
         "depth": 4,
         "context_words": 0,
+        "compare_spans": False,
+        "hidden_units": 100,
+        "word_dropout": 0.0,
+        "hidden_dropout": 0.0,
+        "batch_size": 32,
         "optimizer": "sgd",
         "learning_rate": 0.1,
         "weight_decay": 2e-5,  # Under SGD, the paper's L2 penalty of 1e-5.
-        "epochs": 20,
+        "epochs": 15,
         "reversal": "directed",
         "decoding": "inverse",
         "negative_bias": False,
@@ -91,25 +103,30 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
     def dropped(embedded: Tensor) -> Tensor:
         return layers.Dropout(config.embedding_dropout)(embedded)
 
+    def word_vectors(name: str, *shape: int) -> Tensor:
+        whole_words = layers.Dropout(config.word_dropout, noise_shape=(None, *shape, 1))
+        return dropped(whole_words(take(name, *shape, width, dtype="float32")))
+
     def deep_rnn(name: str, units: int) -> keras.Layer:
         return DeepPathRNN(units, config.depth, config.recurrent_dropout, name=name)
 
     lengths = take("path_lengths", 2)
-    words = take("words", 2, steps, width, dtype="float32")
-    embedded = [
-        embedding(channel)(take(channel, 2, steps))
-        for channel in SYMBOL_CHANNELS
-    ]
+    words = word_vectors("words", 2, steps)
+    embedded = [embedding(channel)(take(channel, 2, steps)) for channel in SYMBOL_CHANNELS]
     symbols = ops.concatenate(embedded, axis=1)  # [batch, 3 channels * 2 sides, steps, units]
     symbol_lengths = ops.tile(lengths, (1, len(SYMBOL_CHANNELS)))
     pools = [  # 4 channels * 2 sides * (depth + 1) pools in all
-        deep_rnn("word_rnns", config.word_units)(dropped(words), lengths),
+        deep_rnn("word_rnns", config.word_units)(words, lengths),
         deep_rnn("symbol_rnns", config.symbol_units)(dropped(symbols), symbol_lengths),
     ]
 
+    if config.compare_spans:
+        head, tail = words[:, 0, 0], words[:, 1, 0]  # [batch, width]
+        pools += [head * tail / RMS, head - tail]
+
     if reach := config.context_words:
         length = take("context_length")
-        context = dropped(take("context", reach, width, dtype="float32"))
+        context = word_vectors("context", reach)
         # Fixed codes, not embeddings: the convolution then needs no gradient for its input.
         roles = _ROLE_LENGTH * ops.one_hot(take("context_roles", reach), len(ROLES))
         context = ZeroBeyondLength()(ops.concatenate([context, roles], axis=-1), length)
@@ -119,4 +136,5 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
 
     pooled = layers.Dropout(config.pooled_dropout)(ops.concatenate(pools, axis=-1))
     hidden = layers.Dense(config.hidden_units, activation="relu", name="hidden")(pooled)
+    hidden = layers.Dropout(config.hidden_dropout)(hidden)
     return keras.Model(inputs, layers.Dense(label_count, name="logits")(hidden), name="drnn")

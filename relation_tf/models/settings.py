@@ -18,16 +18,16 @@ FINITE = ConfigDict(allow_inf_nan=False)
 class TrainingConfig:
     """How a model is fitted. Each model's config adds its own settings to these."""
 
-    epochs: int = Field(10, ge=1, le=10_000, description="The most passes over the data.")
+    epochs: int = Field(12, ge=1, le=10_000, description="The most passes over the data.")
     patience: int = Field(
         5, ge=1, description="Stop after this many epochs with no better validation score."
     )
-    batch_size: int = Field(64, ge=1, le=4096, description="Examples in each step.")
+    batch_size: int = Field(128, ge=1, le=4096, description="Examples in each step.")
     optimizer: Literal["adamw", "sgd"] = Field("adamw", description="The optimizer.")
     learning_rate: float = Field(
-        1e-3, gt=0, description="The peak rate. It warms up, then falls along a cosine."
+        2e-3, gt=0, description="The peak rate. It warms up, then falls along a cosine."
     )
-    weight_decay: float = Field(0.01, ge=0, description="Decay for each unit of learning rate.")
+    weight_decay: float = Field(0.3, ge=0, description="Decay for each unit of learning rate.")
     validation_share: float = Field(
         0.1, gt=0, le=0.5, description="The share held out when no validation data is given."
     )
