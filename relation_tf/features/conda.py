@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import tarfile
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from pathlib import Path
@@ -29,20 +30,20 @@ def fetch(spec: str, inside: str, target: Path, remedy: str) -> None:
             return
         with staging_folder(target.parent) as staging:
             try:
-                _run(_download(spec, inside, staging))
+                _unpack(_run(_download(spec, staging)), inside, staging / "files")
+                (staging / "files" / inside).rename(target)
             except Exception as error:  # Rattler's errors share no base class.
                 cause = " ".join(str(error).split())[:300]
                 raise RelationError(
                     f"Could not download {spec} from {CHANNEL} ({cause}).\n"
                     f"Check the network and free disk space and try again, or {remedy}"
                 ) from None
-            (staging / "files").rename(target)
 
 
-async def _download(spec: str, inside: str, staging: Path) -> None:
+async def _download(spec: str, staging: Path) -> Path:
     import pooch
     import rattler
-    from rattler.package_streaming import PackageArchive, download_to_path
+    from rattler.package_streaming import download_to_path
 
     client = rattler.Client.default_client()
     gateway = rattler.Gateway(cache_dir=staging / "index", client=client)
@@ -56,21 +57,35 @@ async def _download(spec: str, inside: str, staging: Path) -> None:
     await download_to_path(client, record.url, archive)
     if record.sha256 is None or pooch.file_hash(str(archive)) != record.sha256.hex():
         raise ValueError("its SHA-256 hash is not the channel's")
+    return archive
+
+
+def _unpack(archive: Path, inside: str, folder: Path) -> None:
+    """Unpacks at least the files under `inside`, from either kind of conda package."""
+    import indexed_bzip2
+    from rattler.package_streaming import extract
+
     logger.info("Unpacking it")
-    files = staging / "files"
-    async for entry in (await PackageArchive.from_path(archive)).stream():
-        if entry.is_file and ".." not in entry.name and entry.name.startswith(inside):
-            path = files / entry.name.removeprefix(inside)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(await entry.read())
-            path.chmod(0o644)  # NLTK refuses files that a group may write to.
-    if not files.exists():
-        raise LookupError("the package lacks the expected files")
+    if archive.suffix == ".conda":
+        extract(archive, folder)
+        return
+    # WordNet is 1% of a 3 GB stream, which rattler takes minutes to read on one core.
+    with (
+        indexed_bzip2.open(str(archive), parallelization=0) as stream,
+        tarfile.open(fileobj=stream, mode="r|") as entries,
+    ):
+        for entry in entries:
+            wanted = entry.isfile() and entry.name.startswith(inside) and ".." not in entry.name
+            if wanted and (content := entries.extractfile(entry)):
+                path = folder / entry.name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content.read())
+                path.chmod(0o644)  # NLTK refuses files that a group may write to.
 
 
-def _run(coroutine: Coroutine[Any, Any, None]) -> None:
+def _run(coroutine: Coroutine[Any, Any, Path]) -> Path:
     """Runs on a thread of its own, since a notebook's thread already has an event loop."""
-    outcome: Future[None] = Future()
+    outcome: Future[Path] = Future()
 
     def work() -> None:
         try:
@@ -79,4 +94,4 @@ def _run(coroutine: Coroutine[Any, Any, None]) -> None:
             outcome.set_exception(error)
 
     Thread(target=work, daemon=True).start()  # A daemon, so that Ctrl-C need not wait for it.
-    outcome.result()
+    return outcome.result()
