@@ -74,6 +74,7 @@ PRESETS = {
         "optimizer": "sgd",
         "learning_rate": 0.1,
         "weight_decay": 2e-5,  # Under SGD, the paper's L2 penalty of 1e-5.
+        "margin": 0.0,
         "epochs": 15,
         "reversal": "directed",
         "decoding": "inverse",

@@ -28,7 +28,7 @@ class DeepPathRNN(keras.layers.Layer):
         self.dropout = keras.layers.Dropout(dropout)
 
     def build(self, paths_shape: Shape) -> None:
-        _, networks, _, width = paths_shape
+        _, networks, steps, width = paths_shape
 
         def kernel(name: str, inputs: Any, variance: float) -> keras.Variable:
             # Keras counts the leading axis into the fan-in, so scale that back out.
@@ -42,7 +42,9 @@ class DeepPathRNN(keras.layers.Layer):
             for layer in range(self.depth)
         ]
         self.recurrent_kernels = [
-            kernel(f"recurrent_kernel_{layer}", self.units, 0.25) for layer in range(self.depth)
+            kernel(f"recurrent_kernel_{layer}", self.units, 0.25)
+            for layer in range(self.depth)
+            if steps != 1  # Keras warns of a weight that gets no gradient.
         ]
         self.biases = [
             self.add_weight((networks, 1, self.units), "zeros", name=f"bias_{layer}")

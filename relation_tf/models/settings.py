@@ -28,6 +28,9 @@ class TrainingConfig:
         2e-3, gt=0, description="The peak rate. It warms up, then falls along a cosine."
     )
     weight_decay: float = Field(0.3, ge=0, description="Decay for each unit of learning rate.")
+    margin: float = Field(
+        4.0, ge=0, le=20, description="The lead that the loss asks of the true label's logit."
+    )
     validation_share: float = Field(
         0.1, gt=0, le=0.5, description="The share held out when no validation data is given."
     )

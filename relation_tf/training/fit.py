@@ -17,6 +17,7 @@ from relation_tf.models.settings import TrainingConfig
 from relation_tf.models.table import architecture
 from relation_tf.progress import progress_bar
 from relation_tf.training.inputs import training_stream
+from relation_tf.training.loss import margin_loss
 from relation_tf.training.reversal import decoding_for, reversed_labels
 from relation_tf.training.task import Task
 from relation_tf.training.validation import Validation
@@ -59,11 +60,8 @@ def fit_network(task: Task, model: str, config: TrainingConfig, seed: int, log_d
         seed,
     )
     steps = max(stream.batches_per_pass, _FEWEST_STEPS)
-    network.compile(
-        _optimizer(config, steps),
-        keras.losses.SparseCategoricalCrossentropy(from_logits=True),
-        jit_compile=False,
-    )
+    loss = margin_loss(task.labels, config.margin)
+    network.compile(_optimizer(config, steps), loss, jit_compile=False)
     stopping = _EarlyStopping(Validation(network, featurizer, task, decoding), config)
     tensorboard = keras.callbacks.TensorBoard(str(log_dir), write_graph=False)
     with ExitStack() as bars:

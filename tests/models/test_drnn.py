@@ -56,12 +56,13 @@ def test_the_papers_preset_trains_and_decodes_the_inverse(directed, train_quickl
     assert model.manifest.scores["f1"] > 15
 
 
+@pytest.mark.filterwarnings("error:Gradients do not exist")
 def test_a_users_vectors_are_copied_into_the_bundle(demo, train_quickly, tmp_path):
     random = np.random.default_rng(0)
     words = sorted({word for example in demo for word in example.text.split()} | {"zorblax"})
     lines = (" ".join([word, *map(str, random.normal(size=8))]) + "\n" for word in words)
     (tmp_path / "glove.txt").write_text("".join(lines))
-    trained = train_quickly(demo, {"vectors": tmp_path / "glove.txt", "depth": 1, "path_steps": 2})
+    trained = train_quickly(demo, {"vectors": tmp_path / "glove.txt", "depth": 1, "path_steps": 1})
     (tmp_path / "glove.txt").unlink()
     model = relation_tf.load(trained.path)
     assert model.manifest.settings["vectors"] == "glove.txt"
