@@ -17,7 +17,7 @@ from relation_tf.storage import cache_folder
 
 logger = logging.getLogger(__name__)
 
-_BATCH = 128
+_BATCH = 32
 
 
 class Token(NamedTuple):

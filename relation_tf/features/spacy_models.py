@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 FETCHED_VERSION = "3.8.0"
 
+_UNUSED_COMPONENTS = ("ner", "senter", "lemmatizer", "attribute_ruler")
+
 
 @dataclass(frozen=True)
 class SpacyModel:
@@ -55,9 +57,11 @@ def find(name: str, version: str | None = None) -> SpacyModel:
 @lru_cache(maxsize=2)
 def load(model: SpacyModel) -> "Language":
     import spacy
+    from thinc.api import use_ops
 
     try:
-        nlp = spacy.load(model.folder, exclude=["ner", "senter", "lemmatizer", "attribute_ruler"])
+        with use_ops("numpy", use_blis=False):  # NumPy's products use every core, BLIS's one.
+            nlp = spacy.load(model.folder, exclude=_UNUSED_COMPONENTS)
     except (OSError, ValueError, EOFError) as error:
         raise RelationError(
             f"Cannot load the spaCy model in {model.folder} ({excerpt(str(error))}). "

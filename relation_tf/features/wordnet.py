@@ -41,8 +41,8 @@ class WordNet:
     def _hypernym(self, word: str, tag: str) -> str:
         """The supersense of a word's commonest sense under a Penn Treebank tag, or ""."""
         part_of_speech = _PARTS_OF_SPEECH.get(tag[:1])
-        senses = self._reader.synsets(word, part_of_speech) if part_of_speech else []
-        return str(senses[0].lexname()) if senses else ""
+        lemma = part_of_speech and self._reader.morphy(word.lower(), part_of_speech)
+        return str(self._reader.synset(f"{lemma}.{part_of_speech}.01").lexname()) if lemma else ""
 
 
 def find(version: str | None = None) -> WordNet:
