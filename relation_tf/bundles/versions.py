@@ -10,6 +10,9 @@ from relation_tf.errors import RelationError
 def newest(model_dir: Path) -> Path:
     """The folder of the highest version, or `model_dir` if it is itself a version."""
     if not model_dir.is_dir():
+        if model_dir.name.isdigit() and model_dir.parent.is_dir():
+            kept = ", ".join(entry.name for entry in _numbered(model_dir.parent)[-10:]) or "none"
+            raise RelationError(f"{model_dir}: no such version. Choose one of the latest: {kept}.")
         raise RelationError(
             f"{model_dir}: no such folder. Name the folder that train was given as --out."
         )

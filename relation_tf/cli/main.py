@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from absl import flags
 
-from relation_tf.cli import convert, evaluate, predict, train
-from relation_tf.errors import RelationError, excerpt, unknown
+from relation_tf.cli import convert, evaluate, options, predict, train
+from relation_tf.errors import RelationError, unknown
 
 COMMANDS = {"train": train, "evaluate": evaluate, "predict": predict, "convert": convert}
 
@@ -38,7 +38,7 @@ def run(arguments: Sequence[str], command: ModuleType | None = None) -> int:
             _dispatch(*arguments or ["--help"])
         sys.stdout.flush()
     except flags.Error as error:
-        print(f"Error: {str(error).rstrip('.')}. Add --help to see the flags.", file=sys.stderr)
+        print(f"Error: {str(error).rstrip('.? ')}. Add --help to see the flags.", file=sys.stderr)
         return 2
     except RelationError as error:
         print(f"Error: {error}", file=sys.stderr)
@@ -75,10 +75,7 @@ def _run_command(module: ModuleType, arguments: Sequence[str]) -> None:
     if _HELP.intersection(arguments):
         _print_help(module, values)
         return
-    if stray := values(["relation-tf", *arguments])[1:]:
-        raise flags.Error(f"{excerpt(stray[0])} follows no flag. Quote any text that has spaces")
-    if missing := [f"--{name}" for name in module.REQUIRED if not values[name].value]:
-        raise flags.Error(f"This command needs {' and '.join(missing)}")
+    options.parse(values, arguments, module.REQUIRED)
     module.run(values)
 
 

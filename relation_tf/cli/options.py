@@ -1,10 +1,37 @@
-"""Flags that several commands share."""
+"""Flags that several commands share, and their parsing."""
+
+import re
+from collections.abc import Sequence
 
 from absl import flags
 
 from relation_tf.errors import excerpt
 
 SOURCE = "a file, a folder, - for standard input, or a corpus such as semeval2010:train"
+
+_SEVERAL_FILES = "For several files, name their folder"
+
+
+def parse(values: flags.FlagValues, arguments: Sequence[str], required: Sequence[str]) -> None:
+    try:
+        stray = values(["relation-tf", *arguments])[1:]
+    except flags.UnrecognizedFlagError as error:
+        known = ", ".join(f"--{name}" for name in values)
+        hint = f". Give a model's setting as --set {error.flagname}=VALUE" * ("set" in values)
+        raise flags.Error(f"There is no --{error.flagname} here, only {known}{hint}") from None
+    if "set" in values:
+        chosen_settings(values)  # In `--set epochs 2`, the fault is not the stray word.
+    if stray:
+        raise flags.Error(
+            f"{excerpt(stray[0])} follows no flag. Quote any text that has spaces. {_SEVERAL_FILES}"
+        )
+    for name in values:
+        # absl would keep the last one, and so drop a file in silence.
+        if values[name].present > 1 and not isinstance(values[name], flags.MultiFlag):
+            hint = f". {_SEVERAL_FILES}" * (name in ("data", "dev", "input"))
+            raise flags.Error(f"--{name} is given more than once. Give it once{hint}")
+    if missing := [f"--{name}" for name in required if not values[name].value]:
+        raise flags.Error(f"This command needs {' and '.join(missing)}")
 
 
 def text(values: flags.FlagValues, name: str, meaning: str, default: str | None = None) -> None:
@@ -35,5 +62,7 @@ def chosen_settings(values: flags.FlagValues) -> dict[str, str]:
         name, equals, value = setting.partition("=")
         if not equals:
             raise flags.Error(f"--set {excerpt(setting)} has no value. Write it as --set key=value")
+        if re.search(r",\s*\w+=", value):
+            raise flags.Error(f"{excerpt(setting)} holds several settings. Give each its own --set")
         chosen[name] = value.strip()
     return chosen
