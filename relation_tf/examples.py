@@ -135,7 +135,10 @@ class Example:
         )
         for key in ("text", "head", "tail"):
             if key not in known:
-                raise RelationError(f"{key!r} is missing. A record needs text, head and tail.")
+                raise RelationError(
+                    f"{key!r} is missing. A record needs text, with no markers, and head and tail, "
+                    'each as {"start": 0, "end": 7}.'
+                )
         with located("head"):
             head = Span.from_record(known["head"])
         with located("tail"):

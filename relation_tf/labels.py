@@ -1,10 +1,14 @@
 """The label set: which label is negative, and which labels are each other's inverse."""
 
+import difflib
+import logging
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from relation_tf.errors import RelationError, excerpt, unknown
+
+logger = logging.getLogger(__name__)
 
 MAX_LABELS = 1000
 
@@ -147,6 +151,16 @@ def _declared_inverses(labels: list[str], declared: Mapping[str, str]) -> dict[s
                 raise RelationError(
                     f"--inverse gives {excerpt(one)} two inverses. Declare each label once."
                 )
+    undeclared = [label for label in labels if label not in mapping]
+    for new in sorted(mapping.keys() - set(labels)):
+        if close := difflib.get_close_matches(new, undeclared, n=1, cutoff=0.8):
+            raise RelationError(
+                f"The data has no label {excerpt(new)}, which --inverse names. Did you mean "
+                f"{excerpt(close[0])}? If it is a new label, give it a more distinct name."
+            )
+        logger.warning(
+            "Adding the label %s, as the inverse of %s.", excerpt(new), excerpt(mapping[new])
+        )
     return mapping
 
 

@@ -33,11 +33,12 @@ def test_known_inverses():
     }
 
 
-def test_declared_inverses_join_the_labels():
+def test_declared_inverses_join_the_labels(caplog):
     declared = parse_inverses("parent_of=child_of, spouse=spouse")
     labels = LabelSet.of(["parent_of", "spouse", "boss"], inverses=declared)
     assert labels.names == ("boss", "child_of", "parent_of", "spouse")
     assert labels.inverse_indices() == [0, 2, 1, 3]
+    assert "Adding the label 'child_of'" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,7 @@ def test_declared_inverses_join_the_labels():
         (["a", "b"], "c=d", "Unknown label"),
         (["a", "b", "c"], "a=b,c=a", "two inverses"),
         (["a", "none"], "a=none", "its own inverse"),
+        (["parent_of", "child_of"], "parent_of=chld_of", "Did you mean 'child_of'"),
         (["a", "b"], "a", "Name each label once"),
     ],
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from relation_tf.corpora import sources
-from relation_tf.corpora.markers import parse_marked
+from relation_tf.corpora.markers import MARKER, parse_marked
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Prediction
 
@@ -45,11 +45,11 @@ def _records(items: Any) -> list[Example | Prediction]:
 def _record(item: object) -> Example | Prediction:
     if isinstance(item, Example | Prediction):
         return item
-    if isinstance(item, str):
+    if isinstance(item, str) and MARKER.search(item):
         return parse_marked(item)
     if isinstance(item, Mapping):
         return Example.from_record(item)
     raise RelationError(
-        f"expected an Example, a dict or marked text, not {excerpt(item)}. "
-        "For a file, pass relation_tf.read(path)."
+        f"expected an Example, a dict or text with <e1> and <e2> markers, not "
+        f"{excerpt(item)}. For a file, pass relation_tf.read(path)."
     )

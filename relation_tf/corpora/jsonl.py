@@ -29,7 +29,12 @@ def write(records: Iterable[Example | Prediction]) -> Iterator[str]:
 
 
 def _records(lines: Sequence[str]) -> Iterator[tuple[str, object]]:
-    if next(filter(str.strip, lines)).lstrip().startswith("["):  # The same records, as one list.
+    first = next(filter(str.strip, lines)).strip()
+    if first == "{":
+        raise RelationError(
+            "a record spans several lines. Write each on one line, or put them all in a JSON list."
+        )
+    if first.startswith("["):  # The same records, as one list.
         for number, record in enumerate(_decode("".join(lines), 1), start=1):
             yield f"record {number}", record
         return

@@ -52,7 +52,7 @@ def write(records: Iterable[Example | Prediction]) -> Iterator[str]:
     """Writes marked sentences. A prediction is written with its predicted label."""
     for identifier, record in _identified(records):
         example = record.example if isinstance(record, Prediction) else record
-        label = record.predicted if isinstance(record, Prediction) else record.label
+        label = _label(record)
         with located(f"example {identifier}"):
             yield f'{identifier}\t"{_one_line(mark(example))}"\n'
         if label is not None:
@@ -64,8 +64,7 @@ def write_answers(records: Iterable[Example | Prediction]) -> Iterator[str]:
     """Writes `id<TAB>label`: proposed answers for predictions, and a key for labelled examples."""
     written = set()
     for identifier, record in _identified(records):
-        values = record.to_record()
-        label = values.get("predicted") or values.get("label")
+        label = _label(record)
         if label is None:
             raise RelationError(
                 f"Example {excerpt(identifier)} has no label. To answer it, use: "
@@ -74,7 +73,7 @@ def write_answers(records: Iterable[Example | Prediction]) -> Iterator[str]:
         if identifier in written:
             raise RelationError(f"The id {excerpt(identifier)} occurs twice. Make the ids unique.")
         written.add(identifier)
-        yield f"{identifier}\t{_one_line(str(label))}\n"
+        yield f"{identifier}\t{_one_line(label)}\n"
 
 
 def read_answers(lines: Iterable[str]) -> dict[str, str]:
@@ -118,6 +117,11 @@ def _example(record: list[tuple[int, str]]) -> Example:
         if sentence.startswith('"') and sentence.count('"') == 1:
             raise RelationError(f"the sentence has no closing quote. Keep it on one line. {_CUT}")
         quoted = sentence.startswith('"') and sentence.endswith('"')
+        if ('"\t"' if quoted else "\t") in sentence:
+            raise RelationError(
+                "the line has more than two columns. Keep the id and the quoted sentence on it, "
+                "and put the label on the next line."
+            )
         example = parse_marked(sentence[1:-1] if quoted else sentence)
     label, fields = None, {}
     for position, (number, line) in enumerate(rest):
@@ -141,5 +145,12 @@ def _identified(
         yield re.sub(r'[\t\r\n<"]', "_", example.id or str(position)), record
 
 
+def _label(record: Example | Prediction) -> str | None:
+    """The predicted label, also of a prediction read back from a file, and else the true one."""
+    values = record.to_record()
+    label = values.get("predicted") or values.get("label")
+    return None if label is None else str(label)
+
+
 def _one_line(text: str) -> str:
-    return re.sub(r"[\r\n]", " ", text)
+    return re.sub(r"[\t\r\n]", " ", text)

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,11 +15,13 @@ from relation_tf.errors import RelationError, located
 from relation_tf.examples import Example
 
 logger = logging.getLogger(__name__)
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # Our errors say it better.
 
 Source = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**30
 _DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
+_LAST_LETTER = re.compile(r"(?<=\w)\w\b")
 
 
 def read(source: Source, *, labelled: bool = False) -> list[Example]:
@@ -30,8 +33,24 @@ def read(source: Source, *, labelled: bool = False) -> list[Example]:
             found = list(formats.recognise(lines).read(lines))
             if labelled:
                 require_labels(found)
+        if _ends_look_inclusive(found):
+            logger.warning(
+                "%s: most spans stop one letter before the end of a word. If end is the offset of "
+                "the last character, add 1 to it: end is exclusive.",
+                path or "standard input",
+            )
         examples += found
     return examples
+
+
+def _ends_look_inclusive(examples: list[Example]) -> bool:
+    short = [
+        _LAST_LETTER.match(example.text, span.end) is not None
+        for example in examples
+        for span in (example.head, example.tail)
+        if span.end is not None
+    ]
+    return sum(short) > max(3, len(short) * 0.75)
 
 
 def require_labels(examples: Iterable[Example]) -> None:
@@ -40,7 +59,7 @@ def require_labels(examples: Iterable[Example]) -> None:
             identifier = f" (id {example.id!r})" if example.id else ""
             raise RelationError(
                 f"example {position}{identifier} has no label. Training and scoring need one on "
-                "every example; use predict for unlabelled data."
+                'every example, in JSON under the key "label". Use predict for unlabelled data.'
             )
 
 
@@ -81,8 +100,9 @@ def read_lines(path: Path | None) -> list[str]:
         raise RelationError("larger than the limit of 1 GiB. Split it into several files.")
     # A byte order mark decides, else the first encoding that fits. Detection by statistics would
     # take some valid UTF-8 for Windows-1252, and so move every offset.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text or (text and decoded.contains_replacement_characters):
         raise RelationError(
             "this is a binary file, not text. Unpack it if it is an archive, or export it as UTF-8."
         )

@@ -85,6 +85,9 @@ def test_semeval_without_labels(read):
         (SEMEVAL.replace("</e2> caused", " caused"), "line 5: unmatched markers"),
         (SEMEVAL.replace("flood", ""), "line 5: .*empty"),
         (relation_tf.convert(EXPECTED)[:-20], "line 2: not valid JSON"),
+        ("1\t<e1>a</e1> <e2>b</e2>\tcauses\n", "line 1: .*two columns"),
+        ('1\t"<e1>a</e1> <e2>b</e2>"\t"causes"\n', "line 1: .*two columns"),
+        (json.dumps(EXPECTED[0].to_record(), indent=2), "several lines"),
         ('{"a":' * 100_000, "line 1: .*too deeply"),
     ],
     ids=lambda value: str(value)[:20],
@@ -108,7 +111,7 @@ def test_markers_round_trip(example):
 @given(strategies.examples())
 def test_semeval_round_trip_keeps_offsets(read, example):
     assume("\0" not in example.text)
-    one_line = example.text.replace("\n", " ").replace("\r", " ")
+    one_line = example.text.replace("\n", " ").replace("\r", " ").replace("\t", " ")
     assert read(relation_tf.convert([example], "semeval")) == [
         replace(example, text=one_line, id="1")
     ]
@@ -126,6 +129,24 @@ def test_a_mangled_file_is_read_or_refused_but_never_crashes(read, data, clean):
         assert all(example.head.mention(example.text) for example in examples)
         return
     assert "data.txt" in refusal
+
+
+def test_inclusive_ends_are_pointed_out(read, demo, caplog):
+    read(relation_tf.convert(demo))
+    assert not caplog.text
+    records = [each.to_record() for each in demo]
+    for record in records:
+        record["head"]["end"] -= 1
+        record["tail"]["end"] -= 1
+    read(json.dumps(records))
+    assert "end is exclusive" in caplog.text
+
+
+@pytest.mark.parametrize("to", ["semeval", "answers"])
+def test_saved_predictions_convert_as_fresh_ones_do(read, to):
+    answers = [Prediction(EXPECTED[0], "Other", 1.0, {"Other": 1.0})]
+    saved = read(relation_tf.convert(answers))
+    assert relation_tf.convert(saved, to) == relation_tf.convert(answers, to)
 
 
 def test_the_answer_file_holds_predictions_or_else_labels():
