@@ -36,7 +36,7 @@ def fetch(spec: str, inside: str, target: Path, remedy: str) -> None:
                 cause = " ".join(str(error).split())[:300]
                 raise RelationError(
                     f"Could not download {spec} from {CHANNEL} ({cause}).\n"
-                    f"Check the network and free disk space and try again, or {remedy}"
+                    f"Check the name, the network and free disk space, or {remedy}"
                 ) from None
 
 

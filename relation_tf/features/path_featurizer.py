@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relation_tf.examples import Example
-from relation_tf.features import paths, spacy_models, vectors, wordnet
+from relation_tf.features import paths, spacy_models, vector_files, vectors, wordnet
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.parses import Parse, Parser
 from relation_tf.features.passages import Passage, passage_of
@@ -67,10 +67,11 @@ class PathFeaturizer:
         path_steps: int,
         context_words: int,
     ) -> "PathFeaturizer":
-        own = vectors.of_file(vectors_file) if vectors_file else None
+        own = vector_files.read(vectors_file) if vectors_file else None
         parser = Parser(spacy_models.find(spacy_model), cached=True)
         word_vectors, lexicon = own or vectors.of_spacy(parser.model), wordnet.find()
         sides = [side for pair in _parsed(examples, parser) for side in paths.sub_paths(*pair)]
+        word_vectors.check_coverage({step.word for side in sides for step in side} - {""})
         seen = [_symbols(step, lexicon) for side in sides for step in side]
         symbols = {
             channel: sorted(set(values))

@@ -2,15 +2,14 @@
 
 import json
 import logging
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from relation_tf.errors import RelationError, excerpt
+from relation_tf.errors import RelationError
 from relation_tf.features import spacy_models
 
 logger = logging.getLogger(__name__)
@@ -45,6 +44,15 @@ class Vectors:
         found *= RMS * np.sqrt(self.width) / np.maximum(lengths, 1e-12)
         return found
 
+    def check_coverage(self, words: Collection[str]) -> None:
+        """Speaks up if most of the training words would be read as zeros."""
+        known = int(self.look_up(list(words)).any(axis=1).sum())
+        remedy = "Name vectors for the data's language and field with --set vectors=FILE."
+        if words and not known and self.words is not None:
+            raise RelationError(f"The word vectors hold none of the data's words. {remedy}")
+        if 2 * known < len(words):
+            logger.warning("Only %d of %d words have a vector. %s", known, len(words), remedy)
+
     def save(self, folder: Path) -> None:
         if self.words is not None:
             (folder / _WORDS).write_text(json.dumps(self.words))
@@ -65,34 +73,8 @@ def of_spacy(model: spacy_models.SpacyModel) -> Vectors:
 
 def of_bundle(folder: Path) -> Vectors:
     table = np.load(folder / _TABLE, mmap_mode="r", allow_pickle=False)
-    return _of_words(json.loads((folder / _WORDS).read_text()), table)
+    return of_words(json.loads((folder / _WORDS).read_text()), table)
 
 
-def of_file(path: Path) -> Vectors:
-    """Reads word2vec's text or binary format, or GloVe's, compressed or not."""
-    from gensim.models import KeyedVectors
-    from gensim.utils import open as open_compressed
-
-    logger.info("Reading word vectors from %s", path)
-    location = str(path.expanduser().absolute())  # gensim would fetch anything like a URL.
-    try:
-        with open_compressed(location, "rb") as file:
-            first, second = file.readline(2**20), file.readline(2**20)
-        header = re.fullmatch(rb"\d+\s+\d+", first.strip()) is not None
-        binary = header and re.fullmatch(rb"\S+( [-+.\deE]+)+", second.strip()) is None
-        loaded = KeyedVectors.load_word2vec_format(
-            location, binary=binary, no_header=not header, unicode_errors="replace"
-        )
-        if not loaded.vectors.size or not np.isfinite(loaded.vectors).all():
-            raise ValueError("it holds no vectors, or values that are not numbers")
-    except (OSError, ValueError, EOFError, TypeError, MemoryError) as error:
-        cause = getattr(error, "strerror", None) or excerpt(str(error))
-        raise RelationError(
-            f"Cannot read word vectors from {path}: {cause}. Name a whole word2vec file (text or "
-            "binary) or GloVe file. Save a gensim model with save_word2vec_format first."
-        ) from None
-    return _of_words(loaded.index_to_key, loaded.vectors)
-
-
-def _of_words(words: list[str], table: NDArray[np.float32]) -> Vectors:
+def of_words(words: list[str], table: NDArray[np.float32]) -> Vectors:
     return Vectors(table, {word: row for row, word in enumerate(words)}.get, words)

@@ -8,7 +8,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from relation_tf import RelationError
-from relation_tf.features import conda, spacy_models, vectors, wordnet
+from relation_tf.features import conda, spacy_models, vector_files, vectors, wordnet
 from relation_tf.features.parses import Parser
 
 WORDS, TABLE = ["rain", "Paris", "café"], np.float32([[1, 0, 0], [0, 2, 0], [0, 0.5, -0.5]])
@@ -27,15 +27,49 @@ def test_each_kind_of_vectors_file(tmp_path, name, options):
     saved = KeyedVectors(3)
     saved.add_vectors(WORDS, TABLE)
     saved.save_word2vec_format(str(tmp_path / name), **options)
-    found = vectors.of_file(tmp_path / name).look_up(["Rain", "paris", "café", "unknown"])
+    found = vector_files.read(tmp_path / name).look_up(["Rain", "paris", "café", "unknown"])
     np.testing.assert_array_equal(np.sign(found), [*np.sign(TABLE), [0, 0, 0]])
 
 
-@pytest.mark.parametrize("content", [b"", b"just some words\n", b"5 3\nrain 1 0 0\n", b"a nan 1\n"])
-def test_a_bad_vectors_file(tmp_path, content):
+@pytest.mark.parametrize("header", ["", "2 2\n"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", " \r\n\r\n"),
+        lambda text: text.replace(" ", "\t"),
+    ],
+)
+def test_a_vectors_file_reads_the_same_however_it_was_saved(tmp_path, header, saved):
+    (tmp_path / "vectors.txt").write_bytes(saved(f"{header}the 1 2\ncafé -3 4e0\n").encode())
+    found = vector_files.read(tmp_path / "vectors.txt")
+    assert (found.words, found.table.tolist()) == (["the", "café"], [[1, 2], [-3, 4]])
+
+
+def test_vectors_that_miss_the_datas_words(caplog):
+    own = vectors.of_words(WORDS, TABLE)
+    own.check_coverage({"rain", "snow"})
+    own.check_coverage({"rain", "snow", "hail"})
+    assert [message[:17] for message in caplog.messages] == ["Only 1 of 3 words"]
+    with pytest.raises(RelationError, match="none of the data's words"):
+        own.check_coverage({"snow"})
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "no vectors"),
+        (b"just some words\n", "line 1 "),
+        (b"a 1 2\n\nb 1", "line 3 is not a word and 2 numbers"),
+        (b"5 3\nrain 1 0 0\n", "after 1 of its 5"),
+        (b"5 3\nrain \0\0\0\0", "end of input"),
+        (b"a nan 1\n", "not finite"),
+    ],
+)
+def test_a_bad_vectors_file(tmp_path, content, cause):
     (tmp_path / "bad.txt").write_bytes(content)
-    with pytest.raises(RelationError, match="Cannot read word vectors"):
-        vectors.of_file(tmp_path / "bad.txt")
+    with pytest.raises(RelationError, match=f"Cannot read word vectors.*{cause}"):
+        vector_files.read(tmp_path / "bad.txt")
 
 
 def test_parses_are_cached_on_disk_without_their_text(tmp_path, monkeypatch):

@@ -1,0 +1,71 @@
+"""Reads word2vec's text or binary format, or GloVe's, compressed or not."""
+
+import codecs
+import logging
+import re
+from array import array
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relation_tf.errors import RelationError, excerpt
+from relation_tf.features.vectors import Vectors, of_words
+
+logger = logging.getLogger(__name__)
+
+_HEADER = re.compile(rb"(\d+)\s+(\d+)")
+_TEXT_ROW = re.compile(rb"(\S+(\s+[-+.\deE]+)+)?")
+
+
+def read(path: Path) -> Vectors:
+    from gensim.models import KeyedVectors
+    from gensim.utils import open as open_compressed
+
+    logger.info("Reading word vectors from %s", path)
+    location = str(path.expanduser().absolute())  # gensim would fetch anything like a URL.
+    try:
+        with open_compressed(location, "rb") as file:
+            first, second = file.readline(2**20).strip(), file.readline(2**20).strip()
+        if _HEADER.fullmatch(first) and not _TEXT_ROW.fullmatch(second):
+            loaded = KeyedVectors.load_word2vec_format(
+                location, binary=True, unicode_errors="replace"
+            )
+            words, table = loaded.index_to_key, loaded.vectors
+        else:
+            with open_compressed(location, "rb") as file:
+                words, table = _read_text(file)
+        if not table.size or not np.isfinite(table).all():
+            raise RelationError("it holds no vectors, or values that are not finite")
+    except (OSError, ValueError, EOFError, MemoryError) as error:
+        ours = isinstance(error, RelationError)
+        cause = error if ours else getattr(error, "strerror", None) or excerpt(str(error))
+        raise RelationError(
+            f"Cannot read word vectors from {path}: {cause}. Name a whole word2vec file (text or "
+            "binary) or GloVe file. Save a gensim model with save_word2vec_format first."
+        ) from None
+    return of_words(words, table)
+
+
+def _read_text(lines: Iterable[bytes]) -> tuple[list[str], NDArray[np.float32]]:
+    """gensim's reader names no line, and trips on a blank one or a word with a space in it."""
+    words: list[str] = []
+    values, count, width = array("f"), 0, 0
+    for number, raw in enumerate(lines, start=1):
+        line = raw.removeprefix(codecs.BOM_UTF8).strip()
+        if not width and (header := _HEADER.fullmatch(line)):
+            count, width = map(int, header.groups())
+        elif line:
+            width = width or max(1, len(line.split()) - 1)
+            word, *numbers = line.rsplit(maxsplit=width)
+            try:
+                values.extend(map(float, numbers))
+            except ValueError:
+                numbers = []
+            if len(numbers) != width:
+                raise RelationError(f"line {number} is not a word and {width} numbers")
+            words.append(word.decode(errors="replace"))
+    if len(words) < count:
+        raise RelationError(f"it ends after {len(words)} of its {count} words")
+    return words, np.frombuffer(values, np.float32).reshape(len(words), width)
