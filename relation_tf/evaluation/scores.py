@@ -51,7 +51,7 @@ class Scores:
     metric: str
     f1: float
     interval: tuple[float, float] | None
-    """The headline's 95% bootstrap interval; None if the data is a single document."""
+    """The headline's 95% bootstrap interval; None if the draws agree, which shows no spread."""
     accuracy: float
     micro_f1: float
     macro_f1: float
@@ -144,7 +144,7 @@ def _score(
     return Scores(
         metric=metric,
         f1=headline(tally),
-        interval=(low, high) if size > 1 else None,
+        interval=(low, high) if low < high else None,
         accuracy=metrics.accuracy(tally),
         micro_f1=metrics.micro_f1(tally),
         macro_f1=metrics.macro_f1(tally),

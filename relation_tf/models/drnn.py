@@ -77,7 +77,7 @@ PRESETS = {
         "margin": 0.0,
         "epochs": 15,
         "reversal": "directed",
-        "decoding": "inverse",
+        "decoding": "paper",
         "negative_bias": False,
     },
 }

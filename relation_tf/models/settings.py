@@ -37,7 +37,7 @@ class TrainingConfig:
     reversal: Reversal = Field(
         "auto", description="Which examples are also learnt with head and tail swapped."
     )
-    decoding: Literal["auto", "forward", "inverse", "both"] = Field(
+    decoding: Literal["auto", "forward", "inverse", "both", "paper"] = Field(
         "auto", description="Answer from the pair, the swapped pair, or both."
     )
     negative_bias: bool = Field(

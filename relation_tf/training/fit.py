@@ -24,6 +24,7 @@ from relation_tf.training.validation import Validation
 
 logger = logging.getLogger(__name__)
 
+_FEWEST_TO_VALIDATE = 30
 _FEWEST_STEPS = 40
 """Small data is passed over several times in an epoch, so that one schedule suits any size."""
 
@@ -47,6 +48,12 @@ def fit_network(task: Task, model: str, config: TrainingConfig, seed: int, log_d
         *(model, len(task.training), len(task.labels.names), task.labels.negative or "none"),
         len(task.validation),
     )
+    if len(task.validation) < _FEWEST_TO_VALIDATE:
+        logger.warning(
+            "With only %d validation examples, the validation score and the model's probabilities "
+            "are rough. Add data, or name more with --dev.",
+            len(task.validation),
+        )
     featurizer = architecture(model).fit_featurizer(config, task.training)
     keras.utils.set_random_seed(seed)
     tf.config.experimental.enable_op_determinism()

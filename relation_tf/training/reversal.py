@@ -26,6 +26,8 @@ def decoding_for(config: TrainingConfig, task: Task) -> Decoding:
     reversing = reversed_labels(config.reversal, task.labels)
     if config.decoding == "auto":
         return "both" if reversing == names else "forward"
+    if config.decoding == "paper":
+        return "inverse" if reversing >= names - {task.labels.negative} else "forward"
     if config.decoding != "forward":
         if lacking := names - set(task.labels.inverses):
             raise RelationError(

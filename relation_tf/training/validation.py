@@ -35,10 +35,8 @@ class Validation:
         self._names = list(dict.fromkeys([*task.labels.names, *true_labels]))
         self._truths = np.array([self._names.index(label) for label in true_labels])
         self._run = tf.function(
-            lambda inputs: decoded_logits(network, inputs, decoding, task.labels),
-            input_signature=[input_specs(network, decoding)],
-            autograph=False,
-        )
+            lambda inputs: decoded_logits(network, inputs, decoding, task.labels), autograph=False
+        ).get_concrete_function(input_specs(network, decoding))
 
     def logits(self) -> NDArray[np.float32]:
         """What the network says now: [examples, labels]."""

@@ -36,9 +36,12 @@ def test_tensorboard_gets_every_epoch(demo_model):
         assert len(EventAccumulator(str(run / side)).Reload().Tensors(tag)) == 5
 
 
-def test_tiny_data_and_a_label_with_one_example_train(demo, train_quickly):
+def test_tiny_data_and_a_label_with_one_example_train(demo, train_quickly, caplog):
     examples = [*demo[:12], replace(demo[-1], label="rare")]
-    assert train_quickly(examples).predict(examples[-1])[0].scores["rare"] > 0
+    model = train_quickly(examples, {"preset": "paper", "depth": 1})
+    assert model.manifest.decoding == "forward"  # These labels have no inverses.
+    assert model.predict(examples[-1])[0].scores["rare"] > 0
+    assert "probabilities are rough" in caplog.text
 
 
 def test_divergence_is_reported_and_leaves_no_version(demo, train_quickly, tmp_path):
