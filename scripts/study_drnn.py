@@ -1,6 +1,6 @@
 """The DRNN paper's study of reversal and decoding, on validation data.
 
-python scripts/study_drnn.py --set context_words=0 --set validation_share=0.25
+docs/drnn.md has the command and its results.
 """
 
 import sys
