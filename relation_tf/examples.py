@@ -124,8 +124,20 @@ class Example:
         return None if head == tail else head < tail
 
     def swapped(self) -> "Example":
-        """The same pair asked the other way round, without its label."""
-        return replace(self, head=self.tail, tail=self.head, label=None)
+        """The same pair asked the other way round, without its label.
+
+        Fields named `head_*` and `tail_*` describe a span, and follow it.
+        """
+        other = {"head_": "tail_", "tail_": "head_"}
+        fields = {other.get(key[:5], key[:5]) + key[5:]: self.fields[key] for key in self.fields}
+        return replace(self, head=self.tail, tail=self.head, label=None, fields=fields)
+
+    def bare(self) -> "Example":
+        """The example as plain marked text would give it: with no fields and no types."""
+        head, tail = (
+            replace(span, type=None) if span.ranges else span for span in (self.head, self.tail)
+        )
+        return replace(self, head=head, tail=tail, fields={})
 
     @classmethod
     def from_record(cls, record: object) -> "Example":

@@ -13,7 +13,8 @@ Order = Literal["head_first", "tail_first", "both"]
 
 
 def order_of(examples: Iterable[Example]) -> Order:
-    seen = {example.head_first for example in examples} - {None}
+    # Spans that start together, as the discontinuous ones in DDI may, show no order.
+    seen = {each.head_first for each in examples if each.head.start != each.tail.start}
     return "both" if len(seen) != 1 else "head_first" if True in seen else "tail_first"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from relation_tf.corpora import jsonl, semeval
+from relation_tf.corpora import chemprot, ddi, jsonl, pkde4j, semeval
 from relation_tf.errors import RelationError, unknown
 from relation_tf.examples import Example, Prediction
 
@@ -21,7 +21,10 @@ class Reader:
 
 
 READERS = {
+    "chemprot": Reader(chemprot.recognises, chemprot.read),
     "jsonl": Reader(jsonl.recognises, jsonl.read),
+    "ddi": Reader(ddi.recognises, ddi.read),
+    "pkde4j": Reader(pkde4j.recognises, pkde4j.read),
     "semeval": Reader(semeval.recognises, semeval.read),
 }
 WRITERS: dict[str, Writer] = {
@@ -41,7 +44,8 @@ def recognise(lines: Sequence[str]) -> Reader:
         "the format is not recognised. Write one example a line, in either of these ways:\n"
         '  {"text": "Smoking causes cancer.", "head": {"start": 0, "end": 7}, '
         '"tail": {"start": 15, "end": 21}, "label": "causes"}\n'
-        '  1<TAB>"<e1>Smoking</e1> causes <e2>cancer</e2>."  with its label on the next line'
+        '  1<TAB>"<e1>Smoking</e1> causes <e2>cancer</e2>."  with its label on the next line\n'
+        "PKDE4J tables, DDI's XML and ChemProt are also read: see docs/data.md."
     )
 
 

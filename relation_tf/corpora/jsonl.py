@@ -13,14 +13,14 @@ def recognises(line: str) -> bool:
 
 
 def read(lines: Sequence[str]) -> Iterator[Example]:
-    for place, record in _records(lines):
+    for place, record in records(lines):
         with located(place):
             example = Example.from_record(record)
         yield example
 
 
-def write(records: Iterable[Example | Prediction]) -> Iterator[str]:
-    for record in records:
+def write(items: Iterable[Example | Prediction]) -> Iterator[str]:
+    for record in items:
         line = json.dumps(record.to_record(), ensure_ascii=False)
         # JSON allows these in a string, but many readers of lines would split at them.
         for separator in "\x85\u2028\u2029":
@@ -28,7 +28,8 @@ def write(records: Iterable[Example | Prediction]) -> Iterator[str]:
         yield line + "\n"
 
 
-def _records(lines: Sequence[str]) -> Iterator[tuple[str, object]]:
+def records(lines: Sequence[str]) -> Iterator[tuple[str, object]]:
+    """Each JSON value of a file, with its place."""
     first = next(filter(str.strip, lines)).strip()
     if first == "{":
         raise RelationError(

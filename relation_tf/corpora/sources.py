@@ -5,7 +5,11 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Iterable
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import filterfalse, zip_longest
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -20,27 +24,55 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # Our errors 
 Source = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**30
-_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
+_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", ".csv", ".tsv", ".xml")
 _LAST_LETTER = re.compile(r"(?<=\w)\w\b")
 
 
 def read(source: Source, *, labelled: bool = False) -> list[Example]:
     """The examples of a source, in order. With `labelled`, one without a label is an error."""
     examples = []
-    for path in files_of(source):
-        with located("standard input" if path is None else str(path)):
-            lines = read_lines(path)
+    for name, data, label_key in _contents(source):
+        with located(name):
+            lines = _decoded(data)
             found = list(formats.recognise(lines).read(lines))
+            if label_key:
+                found = [replace(each, label=each.extra[label_key], extra={}) for each in found]
             if labelled:
                 require_labels(found)
         if _ends_look_inclusive(found):
             logger.warning(
                 "%s: most spans stop one letter before the end of a word. If end is the offset of "
                 "the last character, add 1 to it: end is exclusive.",
-                path or "standard input",
+                name,
             )
         examples += found
+    if not examples:
+        raise RelationError(f"{source}: it holds no pair of mentions. Check that it is whole.")
     return examples
+
+
+def _contents(source: Source) -> Iterator[tuple[str, bytes, str | None]]:
+    """The name and the bytes of each file, and the key of its label if a corpus names one."""
+    parts = _corpus_parts(source)
+    for path, part in zip_longest(files_of(source), parts):
+        name = "standard input" if path is None else str(path)
+        with located(name):
+            data = _bytes(path)
+        if not (part and part.folder):
+            yield name, data, part and part.label_key
+            continue
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            for member in sorted(archive.namelist()):
+                if member.startswith(part.folder) and member.endswith(_DATA_SUFFIXES):
+                    yield f"{name}/{member}", archive.read(member), part.label_key
+        except (zipfile.BadZipFile, zlib.error) as error:
+            raise RelationError(f"{name}: {error}. Copy the archive again.") from None
+
+
+def _corpus_parts(source: Source) -> list[named.Part]:
+    is_name = isinstance(source, str) and not Path(source).expanduser().exists()
+    return named.parts(str(source)) if is_name else []
 
 
 def _ends_look_inclusive(examples: list[Example]) -> bool:
@@ -59,7 +91,8 @@ def require_labels(examples: Iterable[Example]) -> None:
             identifier = f" (id {example.id!r})" if example.id else ""
             raise RelationError(
                 f"example {position}{identifier} has no label. Training and scoring need one on "
-                'every example, in JSON under the key "label". Use predict for unlabelled data.'
+                'every example, under the key or in the column "label". Use predict for '
+                "unlabelled data."
             )
 
 
@@ -68,28 +101,35 @@ def files_of(source: Source) -> list[Path | None]:
     if source == "-":
         return [None]
     path = Path(source).expanduser()
-    if isinstance(source, str) and not path.exists() and (corpus := named.corpus_file(source)):
-        return [corpus]
+    if parts := _corpus_parts(source):
+        return [part.path() for part in parts]
     if source == "" or not path.exists():
         raise RelationError(
-            f"{source}: no such file or folder. Check the path, or name a corpus: "
-            f"{', '.join(named.names())}."
+            f"{source}: no such file or folder. Check the path, or name a corpus and its split, "
+            f"as in semeval2010:train. The corpora are {', '.join(named.CORPORA)}."
         )
     if not path.is_dir():
         return [path]
-    files: list[Path | None] = []
-    for entry in sorted(path.glob("[!.]*")):
-        if entry.is_file() and entry.suffix.lower() in _DATA_SUFFIXES:
-            files.append(entry)
-        else:
-            logger.warning("Skipping %s: not a %s file.", entry, " / ".join(_DATA_SUFFIXES))
-    if not files:
+    entries = sorted(path.glob("[!.]*"))
+    if not any(map(_is_data, entries)):  # DDI keeps its files one level down.
+        entries = sorted(path.glob("[!.]*/[!.]*"))
+    if not any(map(_is_data, entries)):
         raise RelationError(f"{path}: the folder holds no data file. Name the file itself.")
-    return files
+    for entry in filterfalse(_is_data, entries):
+        logger.warning("Skipping %s: not a %s file.", entry, " / ".join(_DATA_SUFFIXES))
+    return [*filter(_is_data, entries)]
 
 
-def read_lines(path: Path | None) -> list[str]:
-    """The lines of a text file, or of standard input for None."""
+def _is_data(path: Path) -> bool:
+    return path.is_file() and path.suffix.lower() in _DATA_SUFFIXES
+
+
+def read_lines(path: Path) -> list[str]:
+    return _decoded(_bytes(path))
+
+
+def _bytes(path: Path | None) -> bytes:
+    """The content of a file, or of standard input for None."""
     try:
         with open(sys.stdin.fileno() if path is None else path, "rb", closefd=bool(path)) as file:
             too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
@@ -98,6 +138,10 @@ def read_lines(path: Path | None) -> list[str]:
         raise RelationError(f"{error.strerror}. Check the path and its permissions.") from None
     if too_large or len(data) > MAX_FILE_BYTES:
         raise RelationError("larger than the limit of 1 GiB. Split it into several files.")
+    return data
+
+
+def _decoded(data: bytes) -> list[str]:
     # A byte order mark decides, else the first encoding that fits. Detection by statistics would
     # take some valid UTF-8 for Windows-1252, and so move every offset.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])

@@ -4,6 +4,7 @@ They are sums over per-label counts, because the bootstrap computes one a thousa
 because SemEval's has no counterpart in scikit-learn. The tests hold the others to scikit-learn.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,9 @@ _SEMEVAL_RELATIONS = {
     "Message-Topic",
     "Product-Producer",
 }
+_PKDE4J_LABEL = re.compile(
+    r"(un)?directed.link|(positive|negative).(cause|increase|decrease|correlation)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,8 @@ def usual_metric(labels: LabelSet) -> str:
     positive = set(labels.names) - {labels.negative}
     relations = {relation_of(name) for name in positive}
     is_semeval = relations <= _SEMEVAL_RELATIONS and not relations & positive
-    return "semeval_f1" if is_semeval else "micro_f1"
+    is_bertsrc = all(map(_PKDE4J_LABEL.fullmatch, labels.names))
+    return "semeval_f1" if is_semeval else "macro_f1" if is_bertsrc else "micro_f1"
 
 
 def _mean(values: Counts, weights: Counts | NDArray[np.bool_]) -> float:

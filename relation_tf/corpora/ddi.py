@@ -1,0 +1,114 @@
+"""The XML of the DDI corpus: documents of sentences, each with its entities and their pairs."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+from xml.parsers import expat
+
+from relation_tf.errors import RelationError, excerpt, located
+from relation_tf.examples import Example, Span
+
+logger = logging.getLogger(__name__)
+
+_NEGATIVE, _UNSPECIFIED = "none", "int"
+_OPENING = re.compile(r"<(document|sentence)[\s>]", re.IGNORECASE)
+_RANGE = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
+
+
+class _Element(NamedTuple):
+    line: int
+    name: str
+    attributes: Mapping[str, str]
+
+    def required(self, attribute: str) -> str:
+        if attribute.lower() not in self.attributes:
+            raise RelationError(f"the {self.name} has no {attribute}. Add that attribute.")
+        return self.attributes[attribute.lower()]
+
+
+def recognises(line: str) -> bool:
+    return line.startswith("<") and bool(_OPENING.search(line))
+
+
+def read(lines: Sequence[str]) -> Iterator[Example]:
+    document, text = None, ""
+    entities: dict[str, Span] = {}
+    for element in _elements("".join(lines)):
+        with located(f"line {element.line}"):
+            if element.name == "document":
+                document = element.attributes.get("id")
+            elif element.name == "sentence":
+                text, entities = element.required("text"), {}
+            elif element.name == "entity":
+                entities[element.required("id")] = _span(element, text)
+            elif element.name == "pair":
+                head, tail = (_entity(element.required(end), entities) for end in ("e1", "e2"))
+                identifier = element.attributes.get("id")
+                yield Example(text, head, tail, _label(element), identifier, document)
+
+
+def _elements(content: str) -> list[_Element]:
+    """The elements in document order. expat gives their lines, which ElementTree does not."""
+    elements: list[_Element] = []
+    parser = expat.ParserCreate()
+    body = content.lstrip()  # XML allows nothing before its declaration.
+    skipped = content.count("\n", 0, len(content) - len(body))
+
+    def opened(name: str, attributes: dict[str, str]) -> None:
+        lowered = {key.lower(): value for key, value in attributes.items()}
+        elements.append(_Element(parser.CurrentLineNumber + skipped, name.lower(), lowered))
+
+    def declared(*_: object) -> None:
+        raise RelationError("the file declares an XML entity. Write its text out instead.")
+
+    parser.StartElementHandler, parser.EntityDeclHandler = opened, declared
+    try:
+        parser.Parse(body, True)
+    except expat.ExpatError as error:
+        raise RelationError(
+            f"line {error.lineno + skipped}: not valid XML ({expat.ErrorString(error.code)}). "
+            "Correct it there; if the file was cut short, copy it again."
+        ) from None
+    return elements
+
+
+def _span(entity: _Element, text: str) -> Span:
+    offsets = entity.required("charOffset")
+    ranges = [_RANGE.fullmatch(part) for part in offsets.split(";")]
+    parts = tuple(sorted((int(match[1]), int(match[2]) + 1) for match in ranges if match))
+    if len(parts) != len(ranges):
+        raise RelationError(f"charOffset is {excerpt(offsets)}. Write it as 0-6, or 0-6;12-15.")
+    end = max(stop for _, stop in parts)
+    kind = entity.attributes.get("type") or None
+    span = Span(parts[0][0], end, kind, parts=parts if len(parts) > 1 else ())
+    # The corpus itself gives the text of some discontinuous mentions loosely.
+    mention, stated = span.mention(text), entity.attributes.get("text")
+    if end > len(text) or (stated and not span.parts and stated.split() != mention.split()):
+        raise RelationError(
+            f"charOffset {offsets} selects {excerpt(mention)}, not the entity {excerpt(stated)}. "
+            "Count characters from 0, and include the last one."
+        )
+    return span
+
+
+def _entity(identifier: str, entities: Mapping[str, Span]) -> Span:
+    if identifier not in entities:
+        raise RelationError(
+            f"the sentence has no entity {excerpt(identifier)} before this pair. Add it."
+        )
+    return entities[identifier]
+
+
+def _label(pair: _Element) -> str | None:
+    interacts = pair.attributes.get("ddi", "").strip().lower()
+    kind = pair.attributes.get("type", "").strip().lower()
+    if interacts not in ("true", "false", ""):
+        raise RelationError(f"ddi is {excerpt(interacts)}. Write true or false.")
+    if interacts == "true" and not kind:
+        logger.warning(
+            "The interaction %s has no type. It is read as %r, DDI's type for one with no details.",
+            *(excerpt(pair.attributes.get("id", pair.line)), _UNSPECIFIED),
+        )
+        return _UNSPECIFIED
+    return _NEGATIVE if interacts == "false" else kind or None

@@ -1,0 +1,188 @@
+"""Tables of PKDE4J records, in the columns of the biomedical CNN's paper or in BertSRC's."""
+
+import csv
+import logging
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+from relation_tf.errors import RelationError, excerpt, located
+from relation_tf.examples import Example, Span
+
+logger = logging.getLogger(__name__)
+
+COARSE_LABEL = "coarse_label"
+"""The key under which an example keeps the first of two labels."""
+
+_PAPER = (
+    *("document", "sentence_id", "head", "head_type", "head_context"),
+    *("tail", "tail_type", "tail_context", "negation", "voice", "verb", "relation"),
+    *("context_level", "verb_phrase", "text"),
+)
+_BERTSRC = (
+    *("document", "sentence_id", "head_trigger_before", "head", "head_type"),
+    *("head_trigger_after", "head_context", "tail_trigger_before", "tail", "tail_type"),
+    *("tail_trigger_after", "negation", "voice", "verb", "text"),
+)
+_HEADINGS = {
+    **{name.replace("_", ""): name for name in (*_PAPER, *_BERTSRC, "label", COARSE_LABEL)},
+    **dict.fromkeys(("id", "pmid"), "document"),
+    **{"sentid": "sentence_id", "tense": "voice", "sentence": "text", "class": "label"},
+    **{"entityl": "head", "typel": "head_type", "contextl": "head_context"},
+    **{"entityr": "tail", "typer": "tail_type", "contextr": "tail_context"},
+}
+_FIELDS = {*_PAPER, *_BERTSRC} - {"document", "head", "head_type", "tail", "tail_type", "text"}
+_KNOWN = {*_PAPER, *_BERTSRC, "label"}
+_SEPARATORS = "\t,;|"
+_MOST_MENTIONS = 100
+
+Row = tuple[int, list[str]]
+
+
+def recognises(line: str) -> bool:
+    return _separator(line) is not None
+
+
+def read(lines: Sequence[str]) -> Iterator[Example]:
+    title = next(at for at, line in enumerate(lines) if recognises(line.strip()))
+    rows = _rows(lines, title)
+    opening = rows[0][1]
+    skipped = 0
+    if _is_named_header(opening):
+        with located(f"line {rows[0][0]}"):
+            columns = _named_columns(opening)
+    else:
+        skipped = opening.index("0") if _is_numbered_header(opening) else 0  # A data frame's index.
+        columns = _unnamed_columns([cells[skipped:] for _, cells in rows])
+    is_header = _is_named_header(opening) or _is_numbered_header(opening)
+    repeated = []
+    for number, cells in rows:
+        if is_header and cells == opening:  # Also further down, where files were joined.
+            continue
+        with located(f"line {number}"):
+            example, is_unique = _example(_by_name(columns, cells[skipped:]))
+        repeated += [number] * (not is_unique)
+        yield example
+    if repeated:
+        logger.warning(
+            "In %d rows, first on line %d, an entity occurs more than once in its sentence. The "
+            "nearest two mentions are taken. To choose others, give offsets in JSON Lines.",
+            *(len(repeated), repeated[0]),
+        )
+
+
+def _separator(line: str) -> str | None:
+    """The separator that makes a line a header or a record."""
+    for separator in _SEPARATORS:
+        try:
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+        except csv.Error:
+            continue
+        if _is_named_header(cells) or _is_numbered_header(cells) or _layout(cells):
+            return separator
+    return None
+
+
+def _rows(lines: Sequence[str], start: int) -> list[Row]:
+    """The rows that are not empty, each with the line that it starts on."""
+    separator = _separator(lines[start].strip()) or ","
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=separator != "\t")
+    rows, number = [], start + 1
+    try:
+        for cells in reader:
+            if any(stripped := [cell.strip() for cell in cells]):
+                rows.append((number, stripped))
+            number = start + reader.line_num + 1
+    except csv.Error as error:
+        raise RelationError(f"line {number}: {error}. Check its quotation marks.") from None
+    return rows
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def _is_named_header(cells: list[str]) -> bool:
+    return not {"entityl", "entityr"}.isdisjoint(map(_heading, cells)) and len(cells) > 2
+
+
+def _is_numbered_header(cells: list[str]) -> bool:
+    numbers = list(filter(None, cells))
+    return 15 <= len(numbers) <= 17 and numbers == [str(at) for at in range(len(numbers))]
+
+
+def _layout(cells: list[str]) -> tuple[str, ...] | None:
+    """The layout in which a record has its negation and voice where they belong."""
+    for layout in (_PAPER, _BERTSRC):
+        at = layout.index("negation")
+        if re.fullmatch(r"(?i)(posi|nega)tive (active|passive)", " ".join(cells[at : at + 2])):
+            return layout
+    return None
+
+
+def _named_columns(header: list[str]) -> list[str]:
+    columns = [_HEADINGS.get(_heading(cell), cell) for cell in header]
+    for name, heading in (("head", "Entity-L"), ("tail", "Entity-R"), ("text", "Sentence")):
+        if name not in columns:
+            raise RelationError(f"the header has no column {heading}. Add it.")
+    for name in filter(None, columns):
+        if columns.count(name) > 1:
+            twice = excerpt(header[columns.index(name)])
+            raise RelationError(f"two columns mean {twice}. Rename or remove one.")
+    # Beside the known columns, a single one after the sentence can only be the label.
+    later = [name for name in columns[columns.index("text") :] if name and name not in _KNOWN]
+    if "label" not in columns and len(later) == 1:
+        columns[columns.index(later[0])] = "label"
+    return columns
+
+
+def _unnamed_columns(rows: list[list[str]]) -> list[str]:
+    """A layout's columns, and then one label or two."""
+    width = max(at + 1 for at, cell in enumerate(rows[0]) if cell)
+    layout = next(filter(None, map(_layout, rows)), _BERTSRC if width == 17 else _PAPER)
+    return [*layout, *([COARSE_LABEL, "label"] if width > len(layout) + 1 else ["label"])]
+
+
+def _by_name(columns: list[str], cells: list[str]) -> dict[str, str]:
+    if len(cells) <= columns.index("text") or any(cells[len(columns) :]):
+        raise RelationError(
+            f"the row has {len(cells)} columns where {len(columns)} are expected. Quote any cell "
+            "that holds the separator. If the file was cut short, copy it again."
+        )
+    return {name: cell for name, cell in zip(columns, cells, strict=False) if name}
+
+
+def _example(row: Mapping[str, str]) -> tuple[Example, bool]:
+    """A row's example, and whether each entity has only one place in the sentence."""
+    heads, tails = (_places(row.get(side, ""), row["text"]) for side in ("head", "tail"))
+
+    def awkwardness(pair: tuple[tuple[int, int], tuple[int, int]]) -> tuple[bool, int]:
+        gap = max(pair)[0] - min(pair)[1]
+        return gap < 0, gap
+
+    head, tail = min(product(heads, tails), key=awkwardness)
+    example = Example(
+        row["text"],
+        Span(*head, type=row.get("head_type") or None),
+        Span(*tail, type=row.get("tail_type") or None),
+        label=row.get("label") or None,
+        document=row.get("document") or None,
+        fields={name: value for name, value in row.items() if name in _FIELDS},
+        extra={name: value for name, value in row.items() if name not in _KNOWN},
+    )
+    return example, len(heads) == len(tails) == 1
+
+
+def _places(entity: str, sentence: str) -> list[tuple[int, int]]:
+    """Where an entity stands: as whole words if it can, and in its own letter case if it can."""
+    words = r"\s+".join(map(re.escape, entity.split()))
+    if entity and sentence.count(entity) == sentence.lower().count(entity.lower()) == 1:
+        start = sentence.index(entity)  # Nearly always, and compiling patterns is slow.
+        return [(start, start + len(entity))]
+    for pattern, case in product((rf"(?<!\w){words}(?!\w)", words), (re.NOFLAG, re.IGNORECASE)):
+        if entity and (found := [match.span() for match in re.finditer(pattern, sentence, case)]):
+            return found[:_MOST_MENTIONS]
+    raise RelationError(
+        f"the entity {excerpt(entity)} is not in the sentence {excerpt(sentence)}. "
+        "Spell it as the sentence does."
+    )
