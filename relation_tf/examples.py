@@ -123,6 +123,12 @@ class Example:
         head, tail = (span.ranges or ((len(self.text), 0),) for span in (self.head, self.tail))
         return None if head == tail else head < tail
 
+    @property
+    def given(self) -> dict[str, str]:
+        """What the example says beyond its text: its fields, `head_type` and `tail_type`."""
+        spans = {"head_type": self.head, "tail_type": self.tail}
+        return {**self.fields, **{name: span.type for name, span in spans.items() if span.type}}
+
     def swapped(self) -> "Example":
         """The same pair asked the other way round, without its label.
 

@@ -4,9 +4,7 @@ docs/drnn.md has the command and its results.
 """
 
 import sys
-import tempfile
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 from absl import flags
@@ -34,6 +32,7 @@ def run(values: flags.FlagValues) -> None:
     whole = Task.of(labelled_examples(values.data), None, None, {}, None)
     chosen = options.chosen_settings(values)
     configs = [configured("drnn", {**chosen, "reversal": mode}) for mode in values.reversals]
+    from relation_tf.training.features import FeatureStore
     from relation_tf.training.fit import fit_network
     from relation_tf.training.validation import Validation
 
@@ -43,11 +42,10 @@ def run(values: flags.FlagValues) -> None:
         rows = defaultdict(list)
         for seed in range(values.seeds):
             task = whole.with_validation(config.validation_share, seed)
-            with tempfile.TemporaryDirectory() as logs:
-                fitted = fit_network(task, "drnn", config, seed, Path(logs))
-            validation = Validation(fitted.network, fitted.featurizer, task, "forward")
+            fitted = fit_network(FeatureStore(task, "drnn", seed), config)
+            validation = Validation.of(fitted.network, fitted.featurizer, task, "forward")
             forward = validation.logits()
-            inverse = Validation(fitted.network, fitted.featurizer, task, "inverse").logits()
+            inverse = Validation.of(fitted.network, fitted.featurizer, task, "inverse").logits()
             negative = np.array([[each.label == task.labels.negative] for each in task.validation])
             decodings = {
                 "forward": forward,

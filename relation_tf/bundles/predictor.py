@@ -1,7 +1,9 @@
 """Examples to predictions, through a bundle's own featurizer and graph."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ from relation_tf.features.arrays import Batch
 from relation_tf.features.featurizers import LOADERS, Featurizer, inputs_for
 from relation_tf.progress import progress_bar
 from relation_tf.startup import import_tensorflow
+
+logger = logging.getLogger(__name__)
 
 Runtime = Callable[[Batch], NDArray[np.float32]]
 """Runs the graph on a batch, and gives each row's probabilities."""
@@ -46,6 +50,9 @@ class Predictor:
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
         """A prediction for each example, in order."""
+        given = self.featurizer.given
+        if given and any(each.given.keys().isdisjoint(given) for each in examples):
+            _warn_of_missing(tuple(given))
         predictions: list[Prediction] = []
         with progress_bar("Predicting", len(examples), shown=len(examples) > _CHUNK) as advance:
             for start in range(0, len(examples), _CHUNK):
@@ -66,3 +73,12 @@ class Predictor:
             directed = manifest.order == "both" or label in labels.inverses
             scores = dict(zip(labels.names, row, strict=True))
             yield Prediction(example, label, row[best], scores, directed)
+
+
+@cache
+def _warn_of_missing(names: tuple[str, ...]) -> None:
+    logger.warning(
+        "The training data gave %s, and some of these examples do not. The model has learnt to do "
+        "without, but is more accurate with them.",
+        ", ".join(names),
+    )

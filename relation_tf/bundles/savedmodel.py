@@ -20,9 +20,9 @@ SIGNATURE = "serving_default"
 _ALLOWED_OPERATIONS = frozenset(
     """
     AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const ExpandDims Fill GatherV2
-    GreaterEqual Identity Less MatMul Max Mul NoOp OneHot Pack Pad PartitionedCall Prod Range
-    ReadVariableOp RealDiv Relu Reshape ResourceGather SelectV2 Shape Softmax Split Squeeze
-    StatefulPartitionedCall StridedSlice Sub Tile Transpose Unpack ZerosLike
+    GreaterEqual Identity LeakyRelu Less MatMul Max Mul NoOp OneHot Pack Pad PartitionedCall Prod
+    Range ReadVariableOp RealDiv Relu Reshape ResourceGather SelectV2 Shape Sigmoid Softmax Split
+    Squeeze StatefulPartitionedCall StridedSlice Sub Tanh Tile Transpose Unpack ZerosLike
     """.split()  # noqa: SIM905
 )
 
@@ -42,7 +42,8 @@ class SavedModelRuntime:
             self._signature = self._module.signatures[SIGNATURE]
             specs = self._signature.structured_input_signature[1]
             blank = {
-                name: tf.zeros([1, *spec.shape[1:]], spec.dtype) for name, spec in specs.items()
+                name: tf.zeros([size or 1 for size in spec.shape], spec.dtype)
+                for name, spec in specs.items()
             }
             labels = self._signature(**blank)["labels"][0].numpy()
         except RelationError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,11 @@ from numpy.typing import NDArray
 Batch = dict[str, NDArray[Any]]
 
 _BATCH_ROWS = 256
+
+
+def padded_size(length: Any) -> Any:
+    """The steps that hold a sequence. oneDNN prepares each new shape, so there are only a few."""
+    return -(-np.maximum(length, 1) // 8) * 8
 
 
 @dataclass(frozen=True)
@@ -22,21 +28,33 @@ class Arrays:
 
     columns: Mapping[str, NDArray[Any]]
     tables: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
+    ragged: Mapping[str, str] = field(default_factory=dict)
+    """The columns whose axis 1 is cut to a batch's longest row, each with its column of lengths."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
 
-    def batch(self, rows: slice) -> Batch:
+    @cached_property
+    def sizes(self) -> NDArray[np.int32]:
+        """The steps that each row needs in every ragged column."""
+        lengths = [self.columns[name] for name in set(self.ragged.values())]
+        longest = np.max([np.zeros(len(self), np.int32), *lengths], axis=0)
+        return np.asarray(padded_size(longest), np.int32)
+
+    def batch(self, rows: slice | NDArray[np.intp]) -> Batch:
         """A model's inputs for some rows."""
-        return {
-            name: self.tables[name][column[rows]] if name in self.tables else column[rows]
+        steps = self.sizes[rows].max()
+        picked = {
+            name: column[rows, :steps] if name in self.ragged else column[rows]
             for name, column in self.columns.items()
         }
+        return {**picked, **{name: table[picked[name]] for name, table in self.tables.items()}}
 
     def answers(self, run: Callable[[Batch], NDArray[np.float32]]) -> NDArray[np.float32]:
-        """Runs a model batch by batch, and gives its output for each example, in order."""
-        starts = range(0, len(self), _BATCH_ROWS)
-        return np.concatenate([run(self.batch(slice(at, at + _BATCH_ROWS))) for at in starts])
+        """Runs a model on batches of like length, and gives its output for each row, in order."""
+        order = np.argsort(self.sizes, kind="stable")
+        batches = np.split(order, range(_BATCH_ROWS, len(self), _BATCH_ROWS))
+        return np.concatenate([run(self.batch(rows)) for rows in batches])[np.argsort(order)]
 
     def side_by_side(self, prefixes: tuple[str, ...]) -> "Arrays":
         """Cuts the rows into equal blocks, and names each block's columns with its prefix."""
@@ -46,4 +64,7 @@ class Arrays:
             for prefix, block in zip(prefixes, np.split(column, len(prefixes)), strict=True)
         }
         tables = {prefix + name: self.tables[name] for name in self.tables for prefix in prefixes}
-        return Arrays(columns, tables)
+        ragged = {
+            prefix + name: prefix + self.ragged[name] for name in self.ragged for prefix in prefixes
+        }
+        return Arrays(columns, tables, ragged)

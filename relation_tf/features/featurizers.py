@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, Protocol
 
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
+from relation_tf.features.field_featurizer import FieldFeaturizer
 from relation_tf.features.path_featurizer import PathFeaturizer
 
 Decoding = Literal["forward", "inverse", "both"]
@@ -26,6 +27,10 @@ class Featurizer(Protocol):
     def resources(self) -> dict[str, str]:
         """The version of each language resource that it reads but does not save."""
 
+    @property
+    def given(self) -> Sequence[str]:
+        """What it reads of `Example.given`, since the training data had it."""
+
     def featurize(self, examples: Sequence[Example]) -> Arrays: ...
 
     def save(self, folder: Path) -> None: ...
@@ -33,6 +38,7 @@ class Featurizer(Protocol):
 
 LOADERS: dict[str, Callable[[Path, Mapping[str, str]], Featurizer]] = {
     PathFeaturizer.name: PathFeaturizer.load,
+    FieldFeaturizer.name: FieldFeaturizer.load,
 }
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from relation_tf.features import paths, spacy_models, vector_files, vectors, wor
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.parses import Parse, Parser
 from relation_tf.features.passages import Passage, passage_of
-
-Item = TypeVar("Item")
 
 SYMBOL_CHANNELS = ("tags", "relations", "hypernyms")
 ROLES = ("outside", "between", "head", "tail", "both")
@@ -52,6 +50,7 @@ class PathFeaturizer:
     """
 
     name: ClassVar[str] = "paths"
+    given: ClassVar[Sequence[str]] = ()
 
     state: PathState
     parser: Parser
@@ -111,11 +110,11 @@ class PathFeaturizer:
         for row, (passage, parse) in enumerate(_parsed(examples, self.parser)):
             for side, path in enumerate(paths.sub_paths(passage, parse)):
                 lengths[row, side] = min(len(path), steps)
-                for at, step in enumerate(_ends(path, steps)):
+                for at, step in enumerate(paths.ends(path, steps)):
                     symbols = zip(numbers, _symbols(step, self.wordnet), strict=True)
                     numbered = (known.get(symbol, 0) for known, symbol in symbols)
                     channels[:, row, side, at] = words[step.word], *numbered
-            for at, (word, role) in enumerate(_ends(_context(passage, parse), reach)):
+            for at, (word, role) in enumerate(paths.ends(_context(passage, parse), reach)):
                 context[:, row, at] = words[word], ROLES.index(role)
                 context_length[row] = at + 1
         columns: dict[str, NDArray[Any]] = {
@@ -151,10 +150,3 @@ def _context(passage: Passage, parse: Parse) -> list[tuple[str, str]]:
             role = "between" if first < at < last else "outside"
         context.append((passage.text[parse[at].start : parse[at].end], role))
     return context
-
-
-def _ends(items: list[Item], limit: int) -> list[Item]:
-    """Drops the middle of a list that is too long, since its ends say the most."""
-    if len(items) <= limit:
-        return items
-    return items[: (limit + 1) // 2] + items[len(items) - limit // 2 :]

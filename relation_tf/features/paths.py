@@ -1,9 +1,11 @@
 """The shortest dependency path between two spans, cut at their common ancestor."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from relation_tf.features.parses import Parse
 from relation_tf.features.passages import Passage, Ranges
+
+Item = TypeVar("Item")
 
 
 class Step(NamedTuple):
@@ -21,12 +23,15 @@ CREATION_TIME = Step("", "<dct>", "<dct>")
 
 def sub_paths(passage: Passage, parse: Parse) -> tuple[list[Step], list[Step]]:
     """The steps from the head up to the common ancestor, and those from the tail."""
-    head, tail = (_lineage(parse, anchor(parse, span)) for span in (passage.head, passage.tail))
+    head, tail = (
+        lineage(parse, highest(parse, covered(parse, span)))
+        for span in (passage.head, passage.tail)
+    )
     shared = set(head) & set(tail)
 
-    def climb(span: Ranges, lineage: list[int]) -> list[Step]:
-        steps = [] if lineage else [CREATION_TIME]
-        for position in lineage:
+    def climb(span: Ranges, line: list[int]) -> list[Step]:
+        steps = [] if line else [CREATION_TIME]
+        for position in line:
             start, end, tag, relation, _ = parse[position]
             if not steps:  # A span may cover only part of its token, as in "water/ice".
                 start, end = max(start, span[0][0]), min(end, span[-1][1])
@@ -50,18 +55,25 @@ def covered(parse: Parse, span: Ranges) -> list[int]:
     )
 
 
-def anchor(parse: Parse, span: Ranges) -> int | None:
+def highest(parse: Parse, positions: list[int]) -> int | None:
     """The token that stands for a span: its highest word in the tree, and of equals the last."""
     return min(
-        covered(parse, span),
-        key=lambda at: (parse[at].relation == "punct", len(_lineage(parse, at)), -at),
+        positions,
+        key=lambda at: (parse[at].relation == "punct", len(lineage(parse, at)), -at),
         default=None,
     )
 
 
-def _lineage(parse: Parse, position: int | None) -> list[int]:
+def lineage(parse: Parse, position: int | None) -> list[int]:
     """A token and its ancestors, up to the root of its sentence."""
-    lineage = [] if position is None else [position]
-    while lineage and (parent := parse[lineage[-1]].parent) != lineage[-1]:
-        lineage.append(parent)
-    return lineage
+    line = [] if position is None else [position]
+    while line and (parent := parse[line[-1]].parent) != line[-1]:
+        line.append(parent)
+    return line
+
+
+def ends(items: list[Item], limit: int) -> list[Item]:
+    """Drops the middle of a list that is too long, since its ends say the most."""
+    if len(items) <= limit:
+        return items
+    return items[: (limit + 1) // 2] + items[len(items) - limit // 2 :]

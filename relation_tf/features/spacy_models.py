@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 FETCHED_VERSION = "3.8.0"
 
-_UNUSED_COMPONENTS = ("ner", "senter", "lemmatizer", "attribute_ruler")
+_UNUSED_COMPONENTS = ("ner", "senter", "attribute_ruler")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,22 @@ def load(model: SpacyModel) -> "Language":
         ) from None
     if not nlp.has_pipe("parser"):
         raise RelationError(f"The spaCy model {model.name} has no parser. Choose one that has.")
+    if nlp.has_pipe("lemmatizer"):
+        nlp.disable_pipe("lemmatizer")  # `verb_lemma` calls it, for the few words that need it.
     return nlp
+
+
+@lru_cache(maxsize=2**14)
+def verb_lemma(model: SpacyModel, verb: str) -> str:
+    """A verb's base form, if the model finds lemmas by rule; else the verb as it is."""
+    from spacy.tokens import Doc
+
+    nlp = load(model)
+    lemmatizer = dict(nlp.components).get("lemmatizer")
+    if lemmatizer is None or getattr(lemmatizer, "mode", None) != "rule":
+        return verb
+    with nlp.memory_zone():
+        return str(lemmatizer(Doc(nlp.vocab, words=[verb], pos=["VERB"]))[0].lemma_)
 
 
 def _folders(name: str, cached: Path) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 RMS = 0.35
 """The root mean square of every vector that is looked up."""
 
+_WORD = re.compile(r"[^\W_]+")
 _WORDS, _TABLE = "vector_words.json", "vectors.npy"
 
 
@@ -42,6 +44,15 @@ class Vectors:
         # One length for all, so that the same settings suit vectors of any origin and width.
         lengths = np.linalg.norm(found, axis=1, keepdims=True)
         found *= RMS * np.sqrt(self.width) / np.maximum(lengths, 1e-12)
+        return found
+
+    def look_up_phrases(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+        """As `look_up`, with the mean of its known words for a phrase that has no vector."""
+        found = self.look_up(phrases)
+        for position in np.flatnonzero(~found.any(axis=1)):
+            if len(words := _WORD.findall(phrases[position])) > 1:
+                parts = self.look_up(words)
+                found[position] = parts.sum(axis=0) / max(1, parts.any(axis=1).sum())
         return found
 
     def check_coverage(self, words: Collection[str]) -> None:

@@ -83,10 +83,14 @@ PRESETS = {
 }
 
 
-def fit_featurizer(config: Config, examples: Sequence[Example]) -> PathFeaturizer:
-    return PathFeaturizer.fit(
-        examples, config.spacy_model, config.vectors, config.path_steps, config.context_words
-    )
+def fit_featurizer(
+    examples: Sequence[Example],
+    spacy_model: str,
+    vectors: Path | None,
+    path_steps: int,
+    context_words: int,
+) -> PathFeaturizer:
+    return PathFeaturizer.fit(examples, spacy_model, vectors, path_steps, context_words)
 
 
 def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras.Model:

@@ -84,8 +84,27 @@ class ZeroBeyondLength(keras.layers.Layer):
     """Sets the steps of [batch, steps, width] past each row's length to zero."""
 
     def call(self, sequence: Tensor, length: Tensor) -> Tensor:
-        within = ops.arange(sequence.shape[1])[None, :, None] < length[:, None, None]
-        return sequence * ops.cast(within, sequence.dtype)
+        return sequence * _within(sequence, length)
+
+    def compute_output_shape(self, sequence_shape: Any) -> Shape:
+        return tuple(sequence_shape)
+
+
+class MaxWithinLength(keras.layers.Layer):
+    """[batch, steps, width] to [batch, width]: the maximum over each row's own steps, or 0."""
+
+    def call(self, sequence: Tensor, length: Tensor) -> Tensor:
+        within = _within(sequence, length)
+        return ops.max(sequence + (1 - within) * _NEVER_THE_MAXIMUM, axis=1) * within[:, 0]
+
+    def compute_output_shape(self, sequence_shape: Any) -> Shape:
+        return sequence_shape[0], sequence_shape[2]
+
+
+def _within(sequence: Tensor, length: Tensor) -> Tensor:
+    """[batch, steps, 1]: 1 up to each row's length, then 0."""
+    steps = ops.arange(ops.shape(sequence)[1])
+    return ops.cast(steps[None, :, None] < length[:, None, None], sequence.dtype)
 
 
 def windows(sequence: Tensor, width: int) -> Tensor:
@@ -94,4 +113,5 @@ def windows(sequence: Tensor, width: int) -> Tensor:
     A `Dense` layer over this is a convolution, and trains twice as fast as `Conv1D` on a CPU.
     """
     padded = ops.pad(sequence, ((0, 0), (width // 2, (width - 1) // 2), (0, 0)))
-    return ops.concatenate([padded[:, at : at + sequence.shape[1]] for at in range(width)], axis=-1)
+    shifted = [padded[:, at : at + 1 - width or None] for at in range(width)]
+    return ops.concatenate(shifted, axis=-1)

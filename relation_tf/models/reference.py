@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
+from relation_tf.models.settings import bounds
 from relation_tf.models.table import MODELS, architecture
 
 _INTRODUCTION = """\
@@ -38,12 +39,7 @@ def _value(value: object) -> str:
 def _values(field: Any) -> str:
     if get_origin(field.annotation) is Literal:
         return ", ".join(get_args(field.annotation))
-    return ", ".join(
-        f"{sign} {getattr(bound, name)}"
-        for bound in field.metadata
-        for name, sign in _BOUNDS.items()
-        if hasattr(bound, name)
-    )
+    return ", ".join(f"{_BOUNDS[name]} {limit}" for name, limit in bounds(field).items())
 
 
 if __name__ == "__main__":

@@ -23,13 +23,18 @@ class TrainingConfig:
         5, ge=1, description="Stop after this many epochs with no better validation score."
     )
     batch_size: int = Field(128, ge=1, le=4096, description="Examples in each step.")
-    optimizer: Literal["adamw", "sgd"] = Field("adamw", description="The optimizer.")
+    optimizer: Literal["adamw", "adamax", "adadelta", "sgd"] = Field(
+        "adamw", description="The optimizer."
+    )
     learning_rate: float = Field(
         2e-3, gt=0, description="The peak rate. It warms up, then falls along a cosine."
     )
     weight_decay: float = Field(0.3, ge=0, description="Decay for each unit of learning rate.")
     margin: float = Field(
         4.0, ge=0, le=20, description="The lead that the loss asks of the true label's logit."
+    )
+    balance: float = Field(
+        0.0, ge=0, le=1, description="Draw rare labels more often; at 1, all equally often."
     )
     validation_share: float = Field(
         0.1, gt=0, le=0.5, description="The share held out when no validation data is given."
@@ -43,6 +48,19 @@ class TrainingConfig:
     negative_bias: bool = Field(
         True, description="Fit a bias for the negative label on the validation data."
     )
+
+
+def with_default(name: str, default: object) -> Any:
+    """A shared setting with a model's own default."""
+    field = vars(TrainingConfig)["__pydantic_fields__"][name]
+    return Field(default, description=field.description, **bounds(field))
+
+
+def bounds(field: Any) -> dict[str, Any]:
+    """The limits of a setting, under the names `ge`, `gt`, `le` and `lt`."""
+    return {
+        name: value for bound in field.metadata for name, value in dataclasses.asdict(bound).items()
+    }
 
 
 Config = TypeVar("Config", bound=TrainingConfig)

@@ -4,10 +4,11 @@ A model's module defines:
 
     Config            its settings, a frozen subclass of `TrainingConfig`
     PRESETS           named sets of settings, with "paper" among them
-    fit_featurizer    (config, training examples) -> Featurizer
+    fit_featurizer    (training examples, the settings that it needs, by name) -> Featurizer
     build             (config, featurizer, number of labels) -> keras.Model that gives logits
 """
 
+import inspect
 from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MODELS = {
     "drnn": "relation_tf.models.drnn",
+    "feature_cnn": "relation_tf.models.feature_cnn",
 }
 DEFAULT_MODEL = "drnn"
 
@@ -30,6 +32,12 @@ def architecture(name: str) -> ModuleType:
         raise unknown("model", name, MODELS)
     import_tensorflow()
     return import_module(MODELS[name])
+
+
+def feature_settings(name: str, config: "TrainingConfig") -> dict[str, Any]:
+    """The settings that a model's features depend on."""
+    _, *names = inspect.signature(architecture(name).fit_featurizer).parameters
+    return {setting: getattr(config, setting) for setting in names}
 
 
 def configured(name: str, chosen: Mapping[str, Any]) -> "TrainingConfig":

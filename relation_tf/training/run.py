@@ -1,5 +1,6 @@
 """One training run, from a task to a published bundle."""
 
+import logging
 from dataclasses import asdict, replace
 from datetime import datetime
 from importlib.metadata import version
@@ -14,29 +15,47 @@ from relation_tf.examples import text_hash
 from relation_tf.models.settings import TrainingConfig
 from relation_tf.storage import staging_folder
 from relation_tf.training.export import export
+from relation_tf.training.features import FeatureStore
 from relation_tf.training.fit import Fitted, fit_network
+from relation_tf.training.reports import reports
 from relation_tf.training.task import Task
+
+logger = logging.getLogger(__name__)
 
 _LIBRARIES = ("relation-tf", "tensorflow", "keras", "spacy", "nltk", "numpy")
 
 
 def train(task: Task, model: str, config: TrainingConfig, seed: int, out: Path) -> Predictor:
     task = task.with_validation(config.validation_share, seed)
-    log_dir = out / "logs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
-    fitted = fit_network(task, model, config, seed, log_dir)
+    logger.info(
+        "Training %s on %d examples with %d labels (negative: %s); validating on %d",
+        *(model, len(task.training), len(task.labels.names), task.labels.negative or "none"),
+        len(task.validation),
+    )
+    task.warn_of_small_validation()
+    store = FeatureStore(task, model, seed)
+    with reports(task.metric, out / "logs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}") as callbacks:
+        fitted = fit_network(store, config, callbacks)
+    logger.info("Keeping epoch %d", fitted.epoch)
+    return bundled(fitted, store, config, out)
+
+
+def bundled(fitted: Fitted, store: FeatureStore, config: TrainingConfig, out: Path) -> Predictor:
+    """Saves a fitted network as the next version under `out`."""
+    task = store.task
     manifest = Manifest(
         format_version=FORMAT_VERSION,
-        model=model,
+        model=store.model,
         settings={  # A file's name says what was used; its path would say where the user works.
             name: value.name if isinstance(value, Path) else value
             for name, value in asdict(config).items()
         },
-        seed=seed,
+        seed=store.seed,
         featurizer=fitted.featurizer.name,
         labels=task.labels,
         order=task.order,
         decoding=fitted.decoding,
-        calibration=fitted.calibration,
+        calibration=fitted.verdict.calibration,
         metric=task.metric,
         data=task.summary(),
         libraries={library: version(library) for library in _LIBRARIES},

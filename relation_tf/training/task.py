@@ -17,6 +17,8 @@ from relation_tf.labels import LabelSet
 
 logger = logging.getLogger(__name__)
 
+_FEWEST_TO_VALIDATE = 30
+
 
 @dataclass(frozen=True)
 class Task:
@@ -61,6 +63,14 @@ class Task:
             return self
         training, validation = hold_out(self.training, share, seed)
         return replace(self, training=training, validation=validation)
+
+    def warn_of_small_validation(self) -> None:
+        if len(self.validation) < _FEWEST_TO_VALIDATE:
+            logger.warning(
+                "With only %d validation examples, the validation score and the model's "
+                "probabilities are rough. Add data, or name more with --dev.",
+                len(self.validation),
+            )
 
     def summary(self) -> DataSummary:
         records = sorted(

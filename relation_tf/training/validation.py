@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from relation_tf.bundles.manifest import Calibration
 from relation_tf.bundles.order import in_order
 from relation_tf.evaluation.metrics import METRICS, Tally
-from relation_tf.features.featurizers import Decoding, Featurizer, inputs_for
+from relation_tf.features.arrays import Arrays
+from relation_tf.features.featurizers import Decoding, Featurizer
 from relation_tf.training.calibration import calibrated, fit_calibration
 from relation_tf.training.export import decoded_logits, input_specs
+from relation_tf.training.features import validation_inputs
 from relation_tf.training.task import Task
 
 
@@ -26,17 +28,22 @@ class Verdict:
 
 class Validation:
     def __init__(
-        self, network: keras.Model, featurizer: Featurizer, task: Task, decoding: Decoding
+        self, network: keras.Model, task: Task, decoding: Decoding, inputs: Arrays
     ) -> None:
-        self.task = task
-        asked, self._restore = in_order(task.validation, task.order, task.labels)
-        self._inputs = inputs_for(decoding, featurizer, asked)
+        self.task, self._inputs = task, inputs
+        _, self._restore = in_order(task.validation, task.order, task.labels)
         true_labels = [str(example.label) for example in task.validation]
         self._names = list(dict.fromkeys([*task.labels.names, *true_labels]))
         self._truths = np.array([self._names.index(label) for label in true_labels])
         self._run = tf.function(
             lambda inputs: decoded_logits(network, inputs, decoding, task.labels), autograph=False
         ).get_concrete_function(input_specs(network, decoding))
+
+    @classmethod
+    def of(
+        cls, network: keras.Model, featurizer: Featurizer, task: Task, decoding: Decoding
+    ) -> "Validation":
+        return cls(network, task, decoding, validation_inputs(task, featurizer, decoding))
 
     def logits(self) -> NDArray[np.float32]:
         """What the network says now: [examples, labels]."""

@@ -17,7 +17,7 @@ from relation_tf import Example, Span
 from relation_tf.bundles.manifest import Calibration
 from relation_tf.corpora.markers import mark, parse_marked
 from relation_tf.features.featurizers import inputs_for
-from relation_tf.models.table import MODELS, architecture
+from relation_tf.models.table import MODELS, architecture, feature_settings
 from relation_tf.training.export import export
 
 PAGES = "The weather stayed dry for a month. Nobody minded.\n\n" * 300
@@ -96,7 +96,7 @@ def test_tf_servings_loader_gives_the_answers_of_the_model_in_memory(
     name, directed, directed_model, tmp_path
 ):
     module, labels = architecture(name), directed_model.manifest.labels
-    featurizer = module.fit_featurizer(module.Config(), directed)
+    featurizer = module.fit_featurizer(directed, **feature_settings(name, module.Config()))
     network = module.build(module.Config(), featurizer, len(labels.names))
     manifest = replace(directed_model.manifest, decoding="both", calibration=Calibration(0.5, 1.0))
     export(network, manifest, tmp_path / "1")
