@@ -7,7 +7,7 @@ from relation_tf.errors import RelationError
 from relation_tf.examples import Example, Prediction, Span
 
 if TYPE_CHECKING:
-    from relation_tf.api import Model, convert, load, read, score_answers, train
+    from relation_tf.api import Model, compare, convert, load, read, score_answers, train
 
 __all__ = [
     "Example",
@@ -15,6 +15,7 @@ __all__ = [
     "Prediction",
     "RelationError",
     "Span",
+    "compare",
     "convert",
     "load",
     "read",

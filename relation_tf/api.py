@@ -16,6 +16,7 @@ from relation_tf.corpora.output import Output
 from relation_tf.corpora.sources import Source
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.evaluation import scores
+from relation_tf.evaluation.folds import Comparison
 from relation_tf.evaluation.metrics import checked_metric
 from relation_tf.evaluation.scores import Scores
 from relation_tf.examples import Example, Prediction
@@ -75,23 +76,32 @@ def train(
     metric: str | None = None,
 ) -> Model:
     """Trains on examples or a source, and writes the next version under the folder `out`."""
-    if not isinstance(seed, int) or not 0 <= seed < 2**31:
-        raise RelationError(
-            f"The seed is {excerpt(seed)}. Choose a whole number from 0 to 2**31-1."
-        )
     model, destination = model.lower(), Path(out).expanduser()
     versions.check_destination(destination)
-    task = Task.of(
-        labelled_examples(data),
-        None if dev is None else labelled_examples(dev),
-        negative_label,
-        parse_inverses(inverse) if isinstance(inverse, str) else inverse,
-        metric,
-    )
+    task = _task(data, dev, seed, negative_label, inverse, metric)
     config = configured(model, settings or {})
     from relation_tf.training import run
 
     return Model(run.train(task, model, config, seed, destination))
+
+
+def compare(
+    data: Data,
+    models: str | Iterable[str],
+    *,
+    folds: int = 5,
+    by_row: bool = False,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    negative_label: str | None = None,
+    inverse: str | Mapping[str, str] = "",
+    metric: str | None = None,
+) -> Comparison:
+    """Cross-validates models and baselines on the same folds, which keep a document whole."""
+    from relation_tf.tuning import comparison
+
+    task = _task(data, None, seed, negative_label, inverse, metric)
+    return comparison.compare(task, _names(models), settings or {}, folds, by_row, seed)
 
 
 def load(model_dir: PathName) -> Model:
@@ -112,3 +122,30 @@ def score_answers(answers: PathName, key: PathName) -> Scores:
         with located(str(path)):
             by_id.append(semeval.read_answers(sources.read_lines(Path(path).expanduser())))
     return scores.score_answers(*by_id)
+
+
+def _task(
+    data: Data,
+    dev: Data | None,
+    seed: int,
+    negative_label: str | None,
+    inverse: str | Mapping[str, str],
+    metric: str | None,
+) -> Task:
+    if not isinstance(seed, int) or not 0 <= seed < 2**31:
+        raise RelationError(
+            f"The seed is {excerpt(seed)}. Choose a whole number from 0 to 2**31-1."
+        )
+    return Task.of(
+        labelled_examples(data),
+        None if dev is None else labelled_examples(dev),
+        negative_label,
+        parse_inverses(inverse) if isinstance(inverse, str) else inverse,
+        metric,
+    )
+
+
+def _names(names: str | Iterable[str]) -> list[str]:
+    """The different names in a list, or in a text with commas between them."""
+    written = names.split(",") if isinstance(names, str) else names
+    return list(dict.fromkeys(name.strip().lower() for name in written if name.strip())) or [""]

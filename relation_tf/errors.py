@@ -1,7 +1,7 @@
 """The one exception that users are meant to see."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -32,3 +32,10 @@ def excerpt(value: object) -> str:
     """Quotes a user's value in one short line, with control characters escaped."""
     quoted = repr(value)
     return quoted if len(quoted) <= 60 else f"{quoted[:57]}..."
+
+
+def listed(values: Sequence[object]) -> str:
+    """Quotes the first few of a user's values."""
+    return ", ".join(map(excerpt, values[:5])) + (
+        f" and {len(values) - 5} more" * (len(values) > 5)
+    )

@@ -12,10 +12,16 @@ from typing import NoReturn
 
 from absl import flags
 
-from relation_tf.cli import convert, evaluate, options, predict, train
+from relation_tf.cli import compare, convert, evaluate, options, predict, train
 from relation_tf.errors import RelationError, unknown
 
-COMMANDS = {"train": train, "evaluate": evaluate, "predict": predict, "convert": convert}
+COMMANDS = {
+    "train": train,
+    "evaluate": evaluate,
+    "predict": predict,
+    "convert": convert,
+    "compare": compare,
+}
 
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from absl import flags
 
@@ -45,6 +46,18 @@ def model_dir(values: flags.FlagValues) -> None:
 def metric(values: flags.FlagValues, default: str) -> None:
     choices = "micro_f1, macro_f1, weighted_f1, accuracy or semeval_f1"
     text(values, "metric", f"The headline: {choices}. By default {default}.")
+
+
+def task(values: flags.FlagValues) -> None:
+    """The flags of every command that trains."""
+    text(values, "negative_label", "The label for no relation, or '' if there is none.")
+    text(values, "inverse", "Inverse labels, as in parent_of=child_of,spouse=spouse.", "")
+    metric(values, "the corpus's own, else micro_f1")
+    flags.DEFINE_integer("seed", 0, "The same seed repeats a run.", flag_values=values)
+
+
+def chosen_task(values: flags.FlagValues) -> dict[str, Any]:
+    return {name: values[name].value for name in ("negative_label", "inverse", "metric", "seed")}
 
 
 def output(values: flags.FlagValues) -> None:

@@ -1,7 +1,7 @@
 """What the commands write to standard output."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -10,6 +10,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from relation_tf.corpora.output import Output
+from relation_tf.errors import listed
+from relation_tf.evaluation.folds import Comparison
 from relation_tf.examples import Example, Prediction
 
 
@@ -22,16 +24,13 @@ def write(output: Output, records: Iterable[Example | Prediction]) -> None:
 def print_scores(scores: Mapping[str, Any], scored: str) -> None:
     """Prints the record of a `Scores`: a table of labels, and last the headline."""
     headings = ("precision", "recall", "f1", "support")
-    table = Table(
-        Column("label", overflow="fold"),
-        *(Column(heading, justify="right") for heading in headings),
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
+    _print_table(
+        ("label", *headings),
+        (
+            (_printable(label), *(row[heading] for heading in headings))
+            for label, row in scores["per_label"].items()
+        ),
     )
-    for label, row in scores["per_label"].items():
-        figures = (f"{row[heading]:.1f}" for heading in headings[:-1])
-        table.add_row(Text(_printable(label)), *figures, str(row["support"]))
-    Console().print(table)
     majority = scores["majority"]
     others = ("accuracy", "micro_f1", "macro_f1", "weighted_f1")
     print("\n" + ", ".join(f"{name} {scores[name]:.1f}" for name in others))
@@ -39,11 +38,53 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
         f"Always answering {_printable(majority['label'])}: {scores['metric']} "
         f"{majority['f1']:.1f}, accuracy {majority['accuracy']:.1f}"
     )
+    _print_collapse("The model", "every example" * scores["collapsed"], scores["never_answered"])
     print(_headline(scores, scored))
     if scores["overlap"]:
         print(f"{scores['overlap']} of them have a text from training, which flatters the model.")
     if scores["unseen"]:
         print(_headline(scores["unseen"], "unseen examples"))
+
+
+def print_comparison(comparison: Comparison) -> None:
+    shown = ("f1", "best", "worst", "accuracy", "macro_recall", "seconds")
+    results = {**comparison.models, "majority class": comparison.majority}
+    _print_table(
+        ("model", "mean", "best", "worst", "accuracy", "macro recall", "seconds"),
+        ((name, *(getattr(scores, key) for key in shown)) for name, scores in results.items()),
+    )
+    print(
+        f"\nMean, best and worst {comparison.metric} of {comparison.folds} folds by "
+        f"{'row' if comparison.by_row else 'document'}, on {comparison.examples} examples."
+    )
+    if comparison.by_row:
+        print("Folds by row share documents with their training data, which flatters a model.")
+    for name, scores in comparison.models.items():
+        where = f"everything in {scores.collapsed_folds} of the folds" * bool(
+            scores.collapsed_folds
+        )
+        _print_collapse(name, where, scores.never_answered)
+
+
+def _print_collapse(model: str, given_one_answer: str, never_answered: Sequence[str]) -> None:
+    if given_one_answer:
+        print(f"{model} has collapsed: it gives one answer to {given_one_answer}.")
+    if never_answered:
+        print(f"{model} never answers {listed(never_answered)}.")
+
+
+def _print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(
+        Column(headings[0], overflow="fold"),
+        *(Column(heading, justify="right", overflow="fold") for heading in headings[1:]),
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+    )
+    for row in rows:
+        table.add_row(
+            *(Text(f"{cell:.1f}" if isinstance(cell, float) else str(cell)) for cell in row)
+        )
+    Console().print(table)
 
 
 def _headline(scores: Mapping[str, Any], scored: str) -> str:

@@ -17,10 +17,7 @@ def define(values: flags.FlagValues) -> None:
     options.text(values, "out", "The model's folder. Each run adds a numbered version.")
     options.text(values, "dev", "The validation data. By default a tenth of --data is held out.")
     options.text(values, "model", f"The model: {', '.join(MODELS)}.", DEFAULT_MODEL)
-    options.text(values, "negative_label", "The label for no relation, or '' if there is none.")
-    options.text(values, "inverse", "Inverse labels, as in parent_of=child_of,spouse=spouse.", "")
-    options.metric(values, "the corpus's own, else micro_f1")
-    flags.DEFINE_integer("seed", 0, "The same seed repeats a run.", flag_values=values)
+    options.task(values)
     options.settings(values)
 
 
@@ -32,11 +29,8 @@ def run(values: flags.FlagValues) -> None:
         values.model,
         out=values.out,
         dev=values.dev,
-        seed=values.seed,
         settings=options.chosen_settings(values),
-        negative_label=values.negative_label,
-        inverse=values.inverse,
-        metric=values.metric,
+        **options.chosen_task(values),
     )
     print_scores(model.manifest.scores, "validation examples")
     print(f"\nSaved {model.path}")

@@ -2,16 +2,21 @@
 
 import logging
 import random
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
-from relation_tf.errors import RelationError
+from relation_tf.errors import RelationError, listed
 from relation_tf.examples import Example, text_hash
 
 logger = logging.getLogger(__name__)
+
+MAX_FOLDS = 100
 
 
 def groups(examples: Sequence[Example]) -> list[list[int]]:
@@ -26,6 +31,59 @@ def groups(examples: Sequence[Example]) -> list[list[int]]:
     for position in range(len(examples)):
         members[linked[position]].append(position)
     return list(members.values())
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The positions of the examples on each side."""
+
+    training: list[int]
+    held_out: list[int]
+
+    def of[Item](self, items: Sequence[Item]) -> tuple[list[Item], list[Item]]:
+        return [items[at] for at in self.training], [items[at] for at in self.held_out]
+
+
+def stratified_folds(
+    examples: Sequence[Example], count: int, by_row: bool, seed: int
+) -> list[Fold]:
+    """Folds with like shares of each label. Unless `by_row`, a group stays in one fold."""
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+
+    if not isinstance(count, int) or not 2 <= count <= MAX_FOLDS:
+        raise RelationError(f"There cannot be {count} folds. Choose from 2 to {MAX_FOLDS}.")
+    grouping = [[position] for position in range(len(examples))] if by_row else groups(examples)
+    if len(grouping) < count:
+        raise RelationError(
+            f"{count} folds need as many {'examples' if by_row else 'separate documents or texts'}"
+            f", and the data has {len(grouping)}. Add data, or lower --folds."
+        )
+    labels = [str(example.label) for example in examples]
+    totals = Counter(labels)
+    if rare := sorted(label for label, total in totals.items() if total < count):
+        logger.warning(
+            "There are fewer examples than folds of %s, so the folds' scores will differ more. "
+            "Add examples, or lower --folds.",
+            listed(rare),
+        )
+
+    def split(kind: type) -> list[Fold]:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of rare labels.
+            splitter = kind(count, shuffle=True, random_state=seed)
+            sides = splitter.split(labels, labels, group_numbers(grouping))
+            return [Fold(training.tolist(), held_out.tolist()) for training, held_out in sides]
+
+    # With very little data, scikit-learn refuses to stratify, or leaves a fold empty.
+    folds = split(StratifiedGroupKFold) if len(rare) < len(totals) else []
+    return folds if folds and all(fold.held_out for fold in folds) else split(GroupKFold)
+
+
+def group_numbers(grouping: Sequence[Sequence[int]]) -> NDArray[np.intp]:
+    """For each example, the number of its group."""
+    numbers = np.zeros(sum(map(len, grouping)), np.intp)
+    for number, members in enumerate(grouping):
+        numbers[members] = number
+    return numbers
 
 
 def hold_out(

@@ -51,7 +51,7 @@ class Tally:
         truths: Indices,
         answers: Indices,
         weights: Indices | None = None,
-    ) -> "Tally":
+    ) -> Tally:
         """Counts positions in `names`. An answer one past the last position is no answer."""
         each = np.ones(len(truths)) if weights is None else weights
 
@@ -69,10 +69,27 @@ class Tally:
     def f1(self) -> Counts:
         return percent(2 * self.hits, self.actual + self.answered)
 
+    @property
+    def occurring(self) -> NDArray[np.bool_]:
+        """The labels that a macro average covers."""
+        return self.positive & (self.actual + self.answered > 0)
 
-def percent(part: Counts, whole: Counts) -> Counts:
+    @property
+    def collapsed(self) -> bool:
+        """Whether one label is the answer to everything, though the truths differ."""
+        return bool(np.count_nonzero(self.answered) == 1 < np.count_nonzero(self.actual))
+
+    @property
+    def never_answered(self) -> list[str]:
+        return [
+            self.names[at]
+            for at in np.flatnonzero((self.actual > 0) & (self.answered == 0)).tolist()
+        ]
+
+
+def percent(part: Counts | np.float64, whole: Counts | np.float64) -> Counts:
     """The share from 0 to 100, which is 0 of nothing."""
-    return 100 * part / np.maximum(whole, 1)
+    return np.asarray(100 * part / np.maximum(whole, 1))
 
 
 def accuracy(tally: Tally) -> float:
@@ -85,7 +102,15 @@ def micro_f1(tally: Tally) -> float:
 
 
 def macro_f1(tally: Tally) -> float:
-    return _mean(tally.f1, tally.positive & (tally.actual + tally.answered > 0))
+    return _mean(tally.f1, tally.occurring)
+
+
+def macro_precision(tally: Tally) -> float:
+    return _mean(percent(tally.hits, tally.answered), tally.occurring)
+
+
+def macro_recall(tally: Tally) -> float:
+    return _mean(percent(tally.hits, tally.actual), tally.occurring)
 
 
 def weighted_f1(tally: Tally) -> float:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from relation_tf.corpora.splits import groups
-from relation_tf.errors import RelationError, excerpt
+from relation_tf.corpora.splits import group_numbers, groups
+from relation_tf.errors import RelationError, excerpt, listed
 from relation_tf.evaluation import metrics
 from relation_tf.evaluation.metrics import METRICS, Tally, percent
 from relation_tf.examples import Prediction, text_hash
@@ -60,9 +60,12 @@ class Scores:
     majority: Majority
     per_label: dict[str, LabelScores]
     confusion: Confusion
+    collapsed: bool
+    """Whether every example got the same answer, though their labels differ."""
+    never_answered: list[str]
     overlap: int = 0
     """How many of the examples have a text that the model was trained on."""
-    unseen: "Scores | None" = None
+    unseen: Scores | None = None
     """The scores of the other examples alone, if there are both kinds."""
 
     def to_record(self) -> dict[str, Any]:
@@ -78,7 +81,7 @@ def score_predictions(
     if strange := sorted(set(spelling.values()) - set(labels.names)):
         logger.warning(
             "The model has no label %s. Such examples count as errors.",
-            ", ".join(map(excerpt, strange[:5])) + (" and more" if strange[5:] else ""),
+            listed(strange),
         )
 
     def score(part: Sequence[Prediction]) -> Scores:
@@ -129,9 +132,7 @@ def _score(
     precision, recall = percent(tally.hits, tally.answered), percent(tally.hits, tally.actual)
 
     # Pairs in one document or text are not independent, so they are drawn together.
-    group_of = np.zeros_like(truths)
-    for number, members in enumerate(grouping):
-        group_of[members] = number
+    group_of = group_numbers(grouping)
     random, size = np.random.default_rng(0), len(grouping)
     draws = (
         np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)
@@ -158,4 +159,6 @@ def _score(
             )
         },
         confusion=Confusion(names, matrix[:, :-1].tolist()),
+        collapsed=tally.collapsed,
+        never_answered=tally.never_answered,
     )

@@ -38,7 +38,7 @@ class Task:
         negative_label: str | None,
         inverses: Mapping[str, str],
         metric: str | None,
-    ) -> "Task":
+    ) -> Task:
         labels = LabelSet.of((str(each.label) for each in examples), negative_label, inverses)
         spelling = {label: labels.spell(label) for label in {str(each.label) for each in dev or ()}}
         if strange := sorted(set(spelling.values()) - set(labels.names)):
@@ -57,7 +57,7 @@ class Task:
             frozenset(text_hash(each.text) for each in examples),
         )
 
-    def with_validation(self, share: float, seed: int) -> "Task":
+    def with_validation(self, share: float, seed: int) -> Task:
         """This task, with a share of its training data held out if it has no validation data."""
         if self.validation:
             return self

@@ -42,17 +42,20 @@ class Validation:
     @classmethod
     def of(
         cls, network: keras.Model, featurizer: Featurizer, task: Task, decoding: Decoding
-    ) -> "Validation":
+    ) -> Validation:
         return cls(network, task, decoding, validation_inputs(task, featurizer, decoding))
 
     def logits(self) -> NDArray[np.float32]:
         """What the network says now: [examples, labels]."""
         return self._restore(self._inputs.answers(self._run))
 
+    def answers(self, logits: NDArray[np.float32], calibration: Calibration) -> NDArray[np.intp]:
+        return np.asarray(calibrated(logits, calibration, self.task.labels).argmax(axis=1))
+
     def judge(self, logits: NDArray[np.float32], negative_bias: bool) -> Verdict:
         """Calibrates logits, and scores them by the task's metric."""
         labels = self.task.labels
         calibration, loss = fit_calibration(logits, self._truths, labels, negative_bias)
-        answers = calibrated(logits, calibration, labels).argmax(axis=1)
+        answers = self.answers(logits, calibration)
         tally = Tally.of(self._names, labels.negative, self._truths, answers)
         return Verdict(METRICS[self.task.metric](tally), loss, calibration, tally)

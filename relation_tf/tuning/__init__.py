@@ -1,0 +1,1 @@
+"""Choosing a model and its settings: cross-validated comparison, and KerasTuner searches."""
