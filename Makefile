@@ -1,5 +1,6 @@
 # `make demo` and `make test` each set up all that they need. See BUILD.md.
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
@@ -24,9 +25,9 @@ install: $(INSTALLED)
 docs: $(INSTALLED)
 	$(BIN)/python -m relation_tf.models.reference > docs/settings.md
 
-$(INSTALLED): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else \
-		"relation-tf needs Python 3.11 to 3.13. Name one, as in: make demo PYTHON=python3.11")'
+$(INSTALLED): requirements.txt pyproject.toml .python-version
+	@$(PYTHON) -V 2>/dev/null | grep -qF ' $(PYTHON_VERSION).' || { echo "relation-tf needs \
+	Python $(PYTHON_VERSION). Install it, or name it: make demo PYTHON=/path/to/python" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt -e .
 	touch $@

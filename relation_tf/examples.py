@@ -59,7 +59,7 @@ class Span:
         return " ".join(text[start:end] for start, end in self.ranges)
 
     @classmethod
-    def from_record(cls, record: object) -> "Span":
+    def from_record(cls, record: object) -> Span:
         known, extra = _split_keys(record, ("start", "end", "type", "id", "parts"))
         parts = known.get("parts", [])
         if not isinstance(parts, list) or not all(
@@ -129,7 +129,7 @@ class Example:
         spans = {"head_type": self.head, "tail_type": self.tail}
         return {**self.fields, **{name: span.type for name, span in spans.items() if span.type}}
 
-    def swapped(self) -> "Example":
+    def swapped(self) -> Example:
         """The same pair asked the other way round, without its label.
 
         Fields named `head_*` and `tail_*` describe a span, and follow it.
@@ -138,7 +138,7 @@ class Example:
         fields = {other.get(key[:5], key[:5]) + key[5:]: self.fields[key] for key in self.fields}
         return replace(self, head=self.tail, tail=self.head, label=None, fields=fields)
 
-    def bare(self) -> "Example":
+    def bare(self) -> Example:
         """The example as plain marked text would give it: with no fields and no types."""
         head, tail = (
             replace(span, type=None) if span.ranges else span for span in (self.head, self.tail)
@@ -146,7 +146,7 @@ class Example:
         return replace(self, head=head, tail=tail, fields={})
 
     @classmethod
-    def from_record(cls, record: object) -> "Example":
+    def from_record(cls, record: object) -> Example:
         """Builds an example from a native JSON object."""
         known, extra = _split_keys(
             record, ("text", "head", "tail", "label", "id", "document", "fields")

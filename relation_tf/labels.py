@@ -40,7 +40,7 @@ class LabelSet:
         labels: Iterable[str],
         negative: str | None = None,
         inverses: Mapping[str, str] | None = None,
-    ) -> "LabelSet":
+    ) -> LabelSet:
         """The label set of training data.
 
         `negative` names the negative label, "" says that there is none, and None recognises it

@@ -21,7 +21,7 @@ class Bundle:
     manifest: Manifest
 
     @classmethod
-    def open(cls, folder: Path) -> "Bundle":
+    def open(cls, folder: Path) -> Bundle:
         """Reads the manifest, and checks every file against it."""
         with located(str(folder)):
             try:
@@ -39,7 +39,7 @@ class Bundle:
                     raise damaged(f"{excerpt(name)} is cut short or changed")
         return cls(folder, manifest)
 
-    def sealed(self, text_hashes: Iterable[str]) -> "Bundle":
+    def sealed(self, text_hashes: Iterable[str]) -> Bundle:
         """Completes the folder with the training texts' hashes, and last with the manifest."""
         (self.folder / _TEXT_HASHES).write_text(json.dumps(sorted(text_hashes)))
         files = {name: _checksum(path) for name, path in _files(self.folder).items()}

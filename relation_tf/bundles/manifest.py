@@ -55,7 +55,7 @@ class Manifest:
         return TypeAdapter(Manifest).dump_json(self, indent=1)
 
     @classmethod
-    def from_json(cls, text: bytes) -> "Manifest":
+    def from_json(cls, text: bytes) -> Manifest:
         """Raises `RelationError` for a later format, and a plain `ValueError` for damage."""
         record = json.loads(text)
         version = record.get("format_version") if isinstance(record, dict) else None

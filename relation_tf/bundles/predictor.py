@@ -32,7 +32,7 @@ class Predictor:
     runtime: Runtime
 
     @classmethod
-    def of(cls, bundle: Bundle) -> "Predictor":
+    def of(cls, bundle: Bundle) -> Predictor:
         manifest = bundle.manifest
         with located(str(bundle.folder)):
             if manifest.featurizer not in LOADERS:

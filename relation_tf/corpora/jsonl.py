@@ -53,7 +53,7 @@ def _decode(text: str, first_line: int) -> Any:
             f"line {first_line + error.lineno - 1}: not valid JSON ({cause}). Each line must hold "
             "one whole object; if the file was cut short, copy it again."
         ) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise RelationError(
             f"line {first_line}: the JSON nests too deeply or holds an endless number. "
             "Keep to the native record."

@@ -21,7 +21,7 @@ class Output:
     @classmethod
     def checked(
         cls, name: str, out: str | os.PathLike[str] | None, source: sources.Source | None
-    ) -> "Output":
+    ) -> Output:
         """Refuses, before any slow work, an unknown format or a path that would lose data."""
         path = None if out in (None, "-") else Path(out or "").expanduser()
         if path and (path.is_dir() or not path.parent.is_dir()):

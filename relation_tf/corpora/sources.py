@@ -59,7 +59,7 @@ def _contents(source: Source) -> Iterator[tuple[str, bytes, str | None]]:
         with located(name):
             data = _bytes(path)
         if not (part and part.folder):
-            yield name, data, part and part.label_key
+            yield name, data, part.label_key if part else None
             continue
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))

@@ -56,7 +56,7 @@ class Arrays:
         batches = np.split(order, range(_BATCH_ROWS, len(self), _BATCH_ROWS))
         return np.concatenate([run(self.batch(rows)) for rows in batches])[np.argsort(order)]
 
-    def side_by_side(self, prefixes: tuple[str, ...]) -> "Arrays":
+    def side_by_side(self, prefixes: tuple[str, ...]) -> Arrays:
         """Cuts the rows into equal blocks, and names each block's columns with its prefix."""
         columns = {
             prefix + name: block

@@ -55,7 +55,7 @@ class FieldFeaturizer:
     @classmethod
     def fit(
         cls, examples: Sequence[Example], view: View, spacy_model: str, vectors_file: Path | None
-    ) -> "FieldFeaturizer":
+    ) -> FieldFeaturizer:
         own = vector_files.read(vectors_file) if vectors_file else None
         parser = Parser(spacy_models.find(spacy_model), cached=True)
         word_vectors, given = own or vectors.of_spacy(parser.model), view.given_in(examples)
@@ -75,7 +75,7 @@ class FieldFeaturizer:
         return cls(state, parser, word_vectors)
 
     @classmethod
-    def load(cls, folder: Path, resources: Mapping[str, str]) -> "FieldFeaturizer":
+    def load(cls, folder: Path, resources: Mapping[str, str]) -> FieldFeaturizer:
         record = json.loads((folder / _STATE).read_bytes())
         state = FieldState(**{**record, "view": View(**record["view"])})
         model = spacy_models.find(state.spacy_model, resources.get(state.spacy_model))

@@ -125,6 +125,8 @@ def _sentence_end(text: str, end: int) -> int:
 
 def _ends_sentence(word: re.Match[str], following: re.Match[str]) -> bool:
     """Whether a sentence ends between two neighbouring words."""
+    if word[0][-1].isalnum() and word.string[word.end() : following.start()] == " ":
+        return False  # Nearly always, and the rest is slow.
     last = word[0].rstrip(_CLOSERS).lstrip(_OPENERS).lower()
     first = following[0].lstrip(_OPENERS)
     capital = first[:1].isupper()

@@ -65,7 +65,7 @@ class PathFeaturizer:
         vectors_file: Path | None,
         path_steps: int,
         context_words: int,
-    ) -> "PathFeaturizer":
+    ) -> PathFeaturizer:
         own = vector_files.read(vectors_file) if vectors_file else None
         parser = Parser(spacy_models.find(spacy_model), cached=True)
         word_vectors, lexicon = own or vectors.of_spacy(parser.model), wordnet.find()
@@ -81,7 +81,7 @@ class PathFeaturizer:
         return cls(state, parser, word_vectors, lexicon)
 
     @classmethod
-    def load(cls, folder: Path, resources: Mapping[str, str]) -> "PathFeaturizer":
+    def load(cls, folder: Path, resources: Mapping[str, str]) -> PathFeaturizer:
         state = PathState(**json.loads((folder / _STATE).read_bytes()))
         model = spacy_models.find(state.spacy_model, resources.get(state.spacy_model))
         lexicon = wordnet.find(resources.get("wordnet"))

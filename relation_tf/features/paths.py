@@ -1,11 +1,9 @@
 """The shortest dependency path between two spans, cut at their common ancestor."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from relation_tf.features.parses import Parse
 from relation_tf.features.passages import Passage, Ranges
-
-Item = TypeVar("Item")
 
 
 class Step(NamedTuple):
@@ -72,7 +70,7 @@ def lineage(parse: Parse, position: int | None) -> list[int]:
     return line
 
 
-def ends(items: list[Item], limit: int) -> list[Item]:
+def ends[Item](items: list[Item], limit: int) -> list[Item]:
     """Drops the middle of a list that is too long, since its ends say the most."""
     if len(items) <= limit:
         return items

@@ -123,7 +123,7 @@ def _sentence(pair: ParsedPair, view: View) -> list[tuple[str, ...]]:
         hidden = {*head, *tail} - {lineage[0] for lineage in pair.lineages if lineage}
         positions = [at for at in positions if at not in hidden]
     places = [[place for place, at in enumerate(positions) if at in span] for span in (head, tail)]
-    row = []
+    row: list[tuple[str, ...]] = []
     for place, at in enumerate(positions):
         role = "head" * (at in head) + "tail" * (at in tail)
         word, token = "" if role and view.blind else pair.words[at], pair.parse[at]

@@ -55,7 +55,7 @@ def find(name: str, version: str | None = None) -> SpacyModel:
 
 
 @lru_cache(maxsize=2)
-def load(model: SpacyModel) -> "Language":
+def load(model: SpacyModel) -> Language:
     import spacy
     from thinc.api import use_ops
 
@@ -103,7 +103,7 @@ def _describe(folder: Path) -> SpacyModel:
     try:
         meta = json.loads((folder / "meta.json").read_bytes())
         return SpacyModel(f"{meta['lang']}_{meta['name']}", meta["version"], folder)
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         raise RelationError(
             f"{folder} is not a spaCy model: it has no readable meta.json. Remove it, or point "
             "RELATION_TF_SPACY at the folder that holds meta.json and config.cfg."

@@ -5,7 +5,9 @@ import logging
 import re
 from array import array
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,25 +22,18 @@ _TEXT_ROW = re.compile(rb"(\S+(\s+[-+.\deE]+)+)?")
 
 
 def read(path: Path) -> Vectors:
-    from gensim.models import KeyedVectors
-    from gensim.utils import open as open_compressed
+    from smart_open.compression import compression_wrapper
 
     logger.info("Reading word vectors from %s", path)
-    location = str(path.expanduser().absolute())  # gensim would fetch anything like a URL.
     try:
-        with open_compressed(location, "rb") as file:
+        with path.expanduser().open("rb") as raw, compression_wrapper(raw, "rb") as file:
             first, second = file.readline(2**20).strip(), file.readline(2**20).strip()
-        if _HEADER.fullmatch(first) and not _TEXT_ROW.fullmatch(second):
-            loaded = KeyedVectors.load_word2vec_format(
-                location, binary=True, unicode_errors="replace"
-            )
-            words, table = loaded.index_to_key, loaded.vectors
-        else:
-            with open_compressed(location, "rb") as file:
-                words, table = _read_text(file)
+            file.seek(0)
+            is_binary = _HEADER.fullmatch(first) and not _TEXT_ROW.fullmatch(second)
+            words, table = _read_binary(file) if is_binary else _read_text(file)
         if not table.size or not np.isfinite(table).all():
             raise RelationError("it holds no vectors, or values that are not finite")
-    except (OSError, ValueError, EOFError, MemoryError) as error:
+    except (OSError, ValueError, EOFError, MemoryError, OverflowError) as error:
         ours = isinstance(error, RelationError)
         cause = error if ours else getattr(error, "strerror", None) or excerpt(str(error))
         raise RelationError(
@@ -48,8 +43,21 @@ def read(path: Path) -> Vectors:
     return of_words(words, table)
 
 
+def _read_binary(file: IO[bytes]) -> tuple[list[str], NDArray[np.float32]]:
+    """After the header, each word is followed by a space and its values as 32-bit floats."""
+    count, width = map(int, file.readline().split())
+    words: list[str] = []
+    values = bytearray()
+    while len(words) < count:
+        word = b"".join(takewhile(b" ".__ne__, iter(lambda: file.read(1), b"")))
+        values += file.read(4 * width)
+        if not word or len(values) < 4 * width * (len(words) + 1):
+            raise RelationError(f"it ends after {len(words)} of its {count} words")
+        words.append(word.lstrip(b"\n").decode(errors="replace"))
+    return words, np.frombuffer(values, "<f4").reshape(count, width)
+
+
 def _read_text(lines: Iterable[bytes]) -> tuple[list[str], NDArray[np.float32]]:
-    """gensim's reader names no line, and trips on a blank one or a word with a space in it."""
     words: list[str] = []
     values, count, width = array("f"), 0, 0
     for number, raw in enumerate(lines, start=1):

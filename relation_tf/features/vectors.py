@@ -49,10 +49,10 @@ class Vectors:
     def look_up_phrases(self, phrases: Sequence[str]) -> NDArray[np.float32]:
         """As `look_up`, with the mean of its known words for a phrase that has no vector."""
         found = self.look_up(phrases)
-        for position in np.flatnonzero(~found.any(axis=1)):
+        for position in np.flatnonzero(~found.any(axis=1)).tolist():
             if len(words := _WORD.findall(phrases[position])) > 1:
                 parts = self.look_up(words)
-                found[position] = parts.sum(axis=0) / max(1, parts.any(axis=1).sum())
+                found[position] = parts.sum(axis=0) / max(1, int(parts.any(axis=1).sum()))
         return found
 
     def check_coverage(self, words: Collection[str]) -> None:

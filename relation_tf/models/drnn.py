@@ -33,7 +33,7 @@ _ROLE_LENGTH = 4.0
 """Near the length of a word vector, so that a role is not drowned by its word."""
 
 
-@dataclass(frozen=True, config=FINITE)
+@dataclass(frozen=True, kw_only=True, config=FINITE)
 class Config(TrainingConfig):
     depth: int = Field(2, ge=1, le=6, description="Recurrent layers in each channel.")
     word_units: int = Field(200, ge=1, le=2048, description="Units in the word channel.")

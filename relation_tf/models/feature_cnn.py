@@ -26,13 +26,13 @@ from pydantic.dataclasses import dataclass
 from relation_tf.examples import Example
 from relation_tf.features.field_featurizer import FieldFeaturizer
 from relation_tf.features.readings import CUES, PHRASES, View
-from relation_tf.models.layers import MaxWithinLength, Tensor, ZeroBeyondLength, windows
+from relation_tf.models.layers import MaxWithinLength, Tensor, ZeroBeyondLength
 from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 
 _WIDTHS = (3, 4, 5)
 
 
-@dataclass(frozen=True, config=FINITE)
+@dataclass(frozen=True, kw_only=True, config=FINITE)
 class Config(TrainingConfig):
     epochs: int = with_default("epochs", 10)
     batch_size: int = with_default("batch_size", 64)
@@ -134,8 +134,10 @@ def build(config: Config, featurizer: FieldFeaturizer, label_count: int) -> kera
     sequence = ZeroBeyondLength()(sequence, length)  # [batch, steps, size]
     pools = []
     for width in _WIDTHS:
-        convolution = layers.Dense(config.maps, kernel_regularizer=penalty, name=f"width_{width}")
-        pools.append(MaxWithinLength()(convolution(windows(sequence, width)), length))
+        convolution = layers.Conv1D(
+            config.maps, width, padding="same", kernel_regularizer=penalty, name=f"width_{width}"
+        )
+        pools.append(MaxWithinLength()(convolution(sequence), length))
     # Every activation rises with its input, so it can follow the pooling, where it costs less.
     features = layers.Activation(config.activation)(ops.concatenate(pools, axis=-1))
 

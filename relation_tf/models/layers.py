@@ -110,8 +110,8 @@ def _within(sequence: Tensor, length: Tensor) -> Tensor:
 def windows(sequence: Tensor, width: int) -> Tensor:
     """[batch, steps, size] to [batch, steps, width * size]: each step beside its neighbours.
 
-    A `Dense` layer over this is a convolution, and trains twice as fast as `Conv1D` on a CPU.
+    A `Dense` layer over this is a convolution. On a CPU it trains twice as fast as `Conv1D` if the
+    sequence needs no gradient, and half as fast if it does.
     """
     padded = ops.pad(sequence, ((0, 0), (width // 2, (width - 1) // 2), (0, 0)))
-    shifted = [padded[:, at : at + 1 - width or None] for at in range(width)]
-    return ops.concatenate(shifted, axis=-1)
+    return ops.concatenate([padded[:, at : at + sequence.shape[1]] for at in range(width)], axis=-1)

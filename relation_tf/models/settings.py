@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic.dataclasses import dataclass
@@ -14,7 +14,7 @@ Reversal = Literal["auto", "none", "all", "negative", "directed"]
 FINITE = ConfigDict(allow_inf_nan=False)
 
 
-@dataclass(frozen=True, config=FINITE)
+@dataclass(frozen=True, kw_only=True, config=FINITE)
 class TrainingConfig:
     """How a model is fitted. Each model's config adds its own settings to these."""
 
@@ -63,10 +63,7 @@ def bounds(field: Any) -> dict[str, Any]:
     }
 
 
-Config = TypeVar("Config", bound=TrainingConfig)
-
-
-def configure(
+def configure[Config: TrainingConfig](
     config: type[Config], presets: Mapping[str, Mapping[str, Any]], chosen: Mapping[str, Any]
 ) -> Config:
     """The defaults, overruled by the chosen `preset`, overruled by the other choices."""

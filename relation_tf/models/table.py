@@ -34,13 +34,13 @@ def architecture(name: str) -> ModuleType:
     return import_module(MODELS[name])
 
 
-def feature_settings(name: str, config: "TrainingConfig") -> dict[str, Any]:
+def feature_settings(name: str, config: TrainingConfig) -> dict[str, Any]:
     """The settings that a model's features depend on."""
     _, *names = inspect.signature(architecture(name).fit_featurizer).parameters
     return {setting: getattr(config, setting) for setting in names}
 
 
-def configured(name: str, chosen: Mapping[str, Any]) -> "TrainingConfig":
+def configured(name: str, chosen: Mapping[str, Any]) -> TrainingConfig:
     """A model's config, with a user's settings applied."""
     from relation_tf.models.settings import configure
 

@@ -13,7 +13,7 @@ CONTENT = b'1\t"<e1>Rain</e1> caused a <e2>flood</e2>."\r\nOther\r\nComment:\r\n
 def pinned(file_server, monkeypatch, tmp_path):
     folder, address, asked = file_server
     file = named.PinnedFile("toy/a.txt", f"{address}/a.txt", hashlib.sha256(CONTENT).hexdigest())
-    monkeypatch.setitem(named.CORPORA, "toy", {"train": file})
+    monkeypatch.setitem(named.CORPORA, "toy", {"train": named.Part(file)})
     monkeypatch.setenv("RELATION_TF_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("RELATION_TF_DATA", raising=False)
     return folder / "a.txt", asked
@@ -83,7 +83,7 @@ def test_a_failed_conversion_leaves_the_earlier_output(tmp_path, demo):
 
 
 def test_semeval_has_its_pinned_hashes_and_published_counts(public_data):
-    for pin in named.CORPORA["semeval2010"].values():
+    for pin in {part.file for parts in named.CORPORA.values() for part in parts.values()}:
         assert hashlib.sha256((public_data / pin.name).read_bytes()).hexdigest() == pin.sha256
     training, test = relation_tf.read("semeval2010:train"), relation_tf.read("semeval2010:test")
     unlabelled = relation_tf.read(public_data / "semeval2010/TEST_FILE.txt")

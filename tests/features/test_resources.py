@@ -5,7 +5,7 @@ import tarfile
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
+import smart_open
 
 from relation_tf import RelationError
 from relation_tf.features import conda, spacy_models, vector_files, vectors, wordnet
@@ -19,14 +19,17 @@ WORDS, TABLE = ["rain", "Paris", "café"], np.float32([[1, 0, 0], [0, 2, 0], [0,
     [
         ("word2vec.txt", {}),
         ("word2vec.bin", {"binary": True}),
+        ("no_line_ends.bin", {"binary": True, "end": b""}),
         ("word2vec.bin.gz", {"binary": True}),
         ("glove.txt", {"write_header": False}),
     ],
 )
 def test_each_kind_of_vectors_file(tmp_path, name, options):
-    saved = KeyedVectors(3)
-    saved.add_vectors(WORDS, TABLE)
-    saved.save_word2vec_format(str(tmp_path / name), **options)
+    with smart_open.open(tmp_path / name, "wb") as file:
+        file.write(b"3 3\n" * options.get("write_header", True))
+        for word, row in zip(WORDS, TABLE, strict=True):
+            values = row.tobytes() if options.get("binary") else " ".join(map(str, row)).encode()
+            file.write(word.encode() + b" " + values + options.get("end", b"\n"))
     found = vector_files.read(tmp_path / name).look_up(["Rain", "paris", "café", "unknown"])
     np.testing.assert_array_equal(np.sign(found), [*np.sign(TABLE), [0, 0, 0]])
 
@@ -62,7 +65,7 @@ def test_vectors_that_miss_the_datas_words(caplog):
         (b"just some words\n", "line 1 "),
         (b"a 1 2\n\nb 1", "line 3 is not a word and 2 numbers"),
         (b"5 3\nrain 1 0 0\n", "after 1 of its 5"),
-        (b"5 3\nrain \0\0\0\0", "end of input"),
+        (b"5 3\nrain \0\0\0\0", "after 0 of its 5"),
         (b"a nan 1\n", "not finite"),
     ],
 )
