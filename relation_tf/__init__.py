@@ -7,7 +7,17 @@ from relation_tf.errors import RelationError
 from relation_tf.examples import Example, Prediction, Span
 
 if TYPE_CHECKING:
-    from relation_tf.api import Model, compare, convert, load, read, score_answers, train
+    from relation_tf.api import (
+        Model,
+        compare,
+        convert,
+        join_search,
+        load,
+        read,
+        score_answers,
+        train,
+        tune,
+    )
 
 __all__ = [
     "Example",
@@ -17,10 +27,12 @@ __all__ = [
     "Span",
     "compare",
     "convert",
+    "join_search",
     "load",
     "read",
     "score_answers",
     "train",
+    "tune",
 ]
 
 

@@ -23,6 +23,8 @@ from relation_tf.examples import Example, Prediction
 from relation_tf.labels import parse_inverses
 from relation_tf.models.table import DEFAULT_MODEL, configured
 from relation_tf.training.task import Task
+from relation_tf.tuning.results import SearchResult
+from relation_tf.tuning.space import Space
 
 PathName = str | os.PathLike[str]
 
@@ -102,6 +104,47 @@ def compare(
 
     task = _task(data, None, seed, negative_label, inverse, metric)
     return comparison.compare(task, _names(models), settings or {}, folds, by_row, seed)
+
+
+def tune(
+    data: Data,
+    space: PathName,
+    tuners: str | Iterable[str] = "bayesian",
+    *,
+    out: PathName,
+    max_trials: int | None = None,
+    listen: str | None = None,
+    dev: Data | None = None,
+    seed: int = 0,
+    negative_label: str | None = None,
+    inverse: str | Mapping[str, str] = "",
+    metric: str | None = None,
+) -> SearchResult:
+    """Searches the space in a TOML file, or resumes the search in the folder `out`."""
+    task = _task(data, dev, seed, negative_label, inverse, metric)
+    searched, folder = Space.read(Path(space).expanduser()), Path(out).expanduser()
+    from relation_tf.tuning import search
+
+    return search.search(task, searched, _names(tuners), max_trials, seed, folder, listen)
+
+
+def join_search(
+    data: Data,
+    space: PathName,
+    chief: str,
+    *,
+    dev: Data | None = None,
+    seed: int = 0,
+    negative_label: str | None = None,
+    inverse: str | Mapping[str, str] = "",
+    metric: str | None = None,
+) -> int:
+    """Runs trials for the search that listens at `chief` until it ends, and gives their number."""
+    task = _task(data, dev, seed, negative_label, inverse, metric)
+    searched = Space.read(Path(space).expanduser())
+    from relation_tf.tuning import search
+
+    return search.work(task, searched, seed, chief)
 
 
 def load(model_dir: PathName) -> Model:

@@ -1,5 +1,7 @@
-"""Where the package keeps things on disk, and how it writes a folder whole or not at all."""
+"""Where the package keeps things on disk, and how it writes them whole and reads them back."""
 
+import hashlib
+import json
 import os
 import shutil
 import uuid
@@ -8,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+
+from relation_tf.errors import RelationError
 
 
 def cache_folder() -> Path:
@@ -26,3 +30,36 @@ def staging_folder(parent: Path) -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replaces a file in one step, so that a crash leaves the old one."""
+    target = path.resolve()
+    with staging_folder(target.parent) as staging:
+        (staging / "file").write_bytes(data)
+        if target.exists():
+            (staging / "file").chmod(target.stat().st_mode)
+        (staging / "file").replace(target)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_versioned[Record](text: bytes, kind: type[Record], latest: int, name: str) -> Record:
+    """Reads a stored record. A later format is a `RelationError`, and damage a `ValueError`."""
+    from pydantic import TypeAdapter, ValidationError
+
+    record = json.loads(text)
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if isinstance(version, int) and version > latest:
+        raise RelationError(
+            f"the {name} has format version {version}, and this release reads up to {latest}. "
+            "Upgrade relation-tf."
+        )
+    try:
+        return TypeAdapter(kind).validate_python(record)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ValueError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None

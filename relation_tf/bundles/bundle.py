@@ -1,6 +1,5 @@
 """One version of a model on disk: a SavedModel, with all else under `assets.extra/`."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from relation_tf.bundles.manifest import Manifest
 from relation_tf.errors import RelationError, excerpt, located
+from relation_tf.storage import checksum
 
 EXTRA = "assets.extra"
 FEATURIZER = f"{EXTRA}/featurizer"
@@ -32,17 +32,17 @@ class Bundle:
                 cause = getattr(error, "strerror", None) or error
                 raise damaged(f"cannot read {_MANIFEST} ({cause})") from None
             present = _files(folder)
-            for name, checksum in manifest.files.items():
+            for name, expected in manifest.files.items():
                 if name not in present:
                     raise damaged(f"{excerpt(name)} is missing")
-                if _checksum(present[name]) != checksum:
+                if checksum(present[name]) != expected:
                     raise damaged(f"{excerpt(name)} is cut short or changed")
         return cls(folder, manifest)
 
     def sealed(self, text_hashes: Iterable[str]) -> Bundle:
         """Completes the folder with the training texts' hashes, and last with the manifest."""
         (self.folder / _TEXT_HASHES).write_text(json.dumps(sorted(text_hashes)))
-        files = {name: _checksum(path) for name, path in _files(self.folder).items()}
+        files = {name: checksum(path) for name, path in _files(self.folder).items()}
         manifest = replace(self.manifest, files=files)
         (self.folder / _MANIFEST).write_bytes(manifest.to_json())
         return Bundle(self.folder, manifest)
@@ -61,8 +61,3 @@ def damaged(cause: str) -> RelationError:
 def _files(folder: Path) -> dict[str, Path]:
     paths = sorted(folder.rglob("*"))
     return {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,15 +1,14 @@
 """The manifest: what a bundle says about itself. Its fields are a stored format."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from relation_tf.bundles.order import Order
-from relation_tf.errors import RelationError
 from relation_tf.features.featurizers import Decoding
 from relation_tf.labels import LabelSet
+from relation_tf.storage import read_versioned
 
 FORMAT_VERSION = 1
 
@@ -56,16 +55,4 @@ class Manifest:
 
     @classmethod
     def from_json(cls, text: bytes) -> Manifest:
-        """Raises `RelationError` for a later format, and a plain `ValueError` for damage."""
-        record = json.loads(text)
-        version = record.get("format_version") if isinstance(record, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise RelationError(
-                f"the bundle has format version {version}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade relation-tf."
-            )
-        try:
-            return TypeAdapter(cls).validate_python(record)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise ValueError(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+        return read_versioned(text, cls, FORMAT_VERSION, "bundle")

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from absl import flags
 
-from relation_tf.cli import compare, convert, evaluate, options, predict, train
+from relation_tf.cli import compare, convert, evaluate, options, predict, train, tune
 from relation_tf.errors import RelationError, unknown
 
 COMMANDS = {
@@ -21,6 +21,7 @@ COMMANDS = {
     "predict": predict,
     "convert": convert,
     "compare": compare,
+    "tune": tune,
 }
 
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}

@@ -48,6 +48,11 @@ def metric(values: flags.FlagValues, default: str) -> None:
     text(values, "metric", f"The headline: {choices}. By default {default}.")
 
 
+def training_data(values: flags.FlagValues) -> None:
+    text(values, "data", f"The training data: {SOURCE}.")
+    text(values, "dev", "The validation data. By default a tenth of --data is held out.")
+
+
 def task(values: flags.FlagValues) -> None:
     """The flags of every command that trains."""
     text(values, "negative_label", "The label for no relation, or '' if there is none.")

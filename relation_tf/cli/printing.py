@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -11,8 +11,12 @@ from rich.text import Text
 
 from relation_tf.corpora.output import Output
 from relation_tf.errors import listed
-from relation_tf.evaluation.folds import Comparison
 from relation_tf.examples import Example, Prediction
+from relation_tf.tuning.space import described
+
+if TYPE_CHECKING:  # They bring in SciPy, which `convert` should not wait for.
+    from relation_tf.evaluation.folds import Comparison
+    from relation_tf.tuning.results import SearchResult
 
 
 def write(output: Output, records: Iterable[Example | Prediction]) -> None:
@@ -38,7 +42,7 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
         f"Always answering {_printable(majority['label'])}: {scores['metric']} "
         f"{majority['f1']:.1f}, accuracy {majority['accuracy']:.1f}"
     )
-    _print_collapse("The model", "every example" * scores["collapsed"], scores["never_answered"])
+    _print_model_collapse(scores)
     print(_headline(scores, scored))
     if scores["overlap"]:
         print(f"{scores['overlap']} of them have a text from training, which flatters the model.")
@@ -64,6 +68,29 @@ def print_comparison(comparison: Comparison) -> None:
             scores.collapsed_folds
         )
         _print_collapse(name, where, scores.never_answered)
+
+
+def print_search(search: SearchResult) -> None:
+    _print_table(
+        ("tuner", "trials", "stopped early", "failed", "seconds", f"best {search.metric}"),
+        (
+            (name, each.trials, each.stopped, each.failed, each.seconds, each.best_f1 or "none")
+            for name, each in search.tuners.items()
+        ),
+    )
+    print(
+        f"\nThese scores chose the trials, on {search.validation_examples} validation examples, so "
+        "they run high.\nScore the model on other data with evaluate."
+    )
+    for name, result in search.tuners.items():
+        if result.scores and result.best_settings:
+            print(f"\n{name}: {described(result.best_settings)}\nSaved {result.model_dir}")
+            _print_model_collapse(result.scores)
+    print(f"\nPlotted best score against time in {search.plot}")
+
+
+def _print_model_collapse(scores: Mapping[str, Any]) -> None:
+    _print_collapse("The model", "every example" * scores["collapsed"], scores["never_answered"])
 
 
 def _print_collapse(model: str, given_one_answer: str, never_answered: Sequence[str]) -> None:

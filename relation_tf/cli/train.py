@@ -13,9 +13,8 @@ REQUIRED = ("data", "out")
 
 
 def define(values: flags.FlagValues) -> None:
-    options.text(values, "data", f"The training data: {options.SOURCE}.")
+    options.training_data(values)
     options.text(values, "out", "The model's folder. Each run adds a numbered version.")
-    options.text(values, "dev", "The validation data. By default a tenth of --data is held out.")
     options.text(values, "model", f"The model: {', '.join(MODELS)}.", DEFAULT_MODEL)
     options.task(values)
     options.settings(values)

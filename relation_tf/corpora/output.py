@@ -8,7 +8,7 @@ from pathlib import Path
 from relation_tf.corpora import formats, sources
 from relation_tf.errors import RelationError
 from relation_tf.examples import Example, Prediction
-from relation_tf.storage import staging_folder
+from relation_tf.storage import write_whole
 
 _STANDARD_INPUT = 0
 
@@ -38,10 +38,5 @@ class Output:
         if self.path and self.path.exists() and not self.path.is_file():
             self.path.write_bytes(data)  # A pipe or a device.
         elif self.path:
-            target = self.path.resolve()
-            with staging_folder(target.parent) as staging:
-                (staging / "file").write_bytes(data)
-                if target.exists():
-                    (staging / "file").chmod(target.stat().st_mode)
-                (staging / "file").replace(target)
+            write_whole(self.path, data)
         return data.decode()

@@ -24,12 +24,14 @@ _OPTIMIZERS = {
     "adadelta": keras.optimizers.Adadelta,
     "sgd": keras.optimizers.SGD,
 }
+_DIVERGED = 1e6
+"""No sane logit is this large. Under Adam, weights can explode and yet stay finite."""
 _FEWEST_STEPS = 40
 """Small data is passed over several times in an epoch, so that one schedule suits any size."""
 
 
 class DivergedError(RelationError):
-    """No epoch gave finite answers."""
+    """No epoch gave sane answers."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class _EarlyStopping(keras.callbacks.Callback):
 
     def on_epoch_end(self, epoch: int, logs: dict[str, float]) -> None:
         number, logits = epoch + 1, self.validation.logits()
-        if not np.isfinite(logits).all():
+        if not (np.abs(logits) < _DIVERGED).all():
             self.model.stop_training = True
             return
         verdict = self.validation.judge(logits, self.config.negative_bias)
