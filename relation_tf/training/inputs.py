@@ -70,7 +70,10 @@ def training_stream(
         stream = stream.unbatch().shuffle(2 * pool, seed=seed)
     else:
         stream = stream.batch(batch_size, drop_remainder=True)
-    return Stream(stream.map(gather).prefetch(2), batches_per_pass)
+    options = tf.data.Options()
+    # Closing the stream would wait for the autotuner's thread, which sleeps for up to a minute.
+    options.autotune.enabled = False
+    return Stream(stream.map(gather).prefetch(2).with_options(options), batches_per_pass)
 
 
 def _balanced(
