@@ -4,14 +4,14 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from relation_tf.examples import Example
+from relation_tf.examples import Example, text_hash
 from relation_tf.features import spacy_models, vector_files, vectors
 from relation_tf.features.arrays import Arrays, padded_size
 from relation_tf.features.parses import Parser
@@ -21,6 +21,8 @@ _STATE = "fields.json"
 _FEWEST_TEXTS = 5
 """A value gets an embedding of its own if it occurs in this many texts."""
 
+_hashed = lru_cache(maxsize=2**16)(text_hash)
+
 
 @dataclass(frozen=True)
 class FieldState:
@@ -29,7 +31,7 @@ class FieldState:
     view: View
     given: Sequence[str]
     marks: Mapping[str, Sequence[str]]
-    """The frequent values of each mark."""
+    """Hashes of the frequent values of each mark, so that a bundle holds no word of the data."""
     cues: Mapping[str, Sequence[str]]
     spacy_model: str
     own_vectors: bool
@@ -111,7 +113,9 @@ class FieldFeaturizer:
             if reading.cues:
                 phrases.append([rows[reading.cues[name]] for name in PHRASES])
                 known = zip(self.cue_numbers, CUES, strict=True)
-                cues.append([numbers.get(reading.cues[name], 0) for numbers, name in known])
+                cues.append(
+                    [numbers.get(_hashed(reading.cues[name]), 0) for numbers, name in known]
+                )
         lengths = np.array([len(each) for each in words], np.int32)
         columns = {"words": _padded(words), "marks": _padded(marks), "length": lengths}
         tables = {"words": self.vectors.look_up_phrases(list(rows))}
@@ -122,7 +126,7 @@ class FieldFeaturizer:
 
     def _marks(self, reading: Reading) -> NDArray[np.int32]:
         found = [
-            [numbers.get(marks[at], 0) for marks in reading.marks]
+            [numbers.get(_hashed(marks[at]), 0) for marks in reading.marks]
             for at, numbers in enumerate(self.mark_numbers)
         ]
         return np.array(found, np.int32).T
@@ -131,7 +135,7 @@ class FieldFeaturizer:
 def _frequent(by_text: Sequence[set[str]]) -> list[str]:
     counts = Counter(value for values in by_text for value in values)
     fewest = min(_FEWEST_TEXTS, 1 + len(by_text) // 100)
-    return sorted(value for value, count in counts.items() if count >= fewest)
+    return sorted({_hashed(value) for value, count in counts.items() if count >= fewest})
 
 
 def _numbered(channels: Mapping[str, Sequence[str]]) -> list[dict[str, int]]:

@@ -1,9 +1,11 @@
 """What the feature CNN and the baselines read of an example: words with marks, and cues."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import pairwise
 
 from relation_tf.examples import Example
 from relation_tf.features import spacy_models
@@ -26,17 +28,18 @@ GROUPS = {
 }
 """What the convolutions read. Groups 1 to 5 are the paper's, and group 0 also has cues."""
 
-PHRASES = ("verb", *TRIGGERS, "head", "tail")
+PHRASES = ("verb", *TRIGGERS)
 """The cues that are read through their words' vectors."""
+_SIGNED = (*PHRASES, "head", "tail")
 CUES = (
     *("negation", "voice", "head_type", "tail_type", "verb", *TRIGGERS),
-    *(f"{name}_sign" for name in PHRASES),
+    *(f"{name}_sign" for name in _SIGNED),
     *("distance", "same_name", "given"),
 )
 MARKS = ("word", "sign", "role", "head_distance", "tail_distance", "tag", "relation", "path")
 
 _LONGEST = 96
-_MARGIN = 16
+_MARGIN = 10
 _WORD = re.compile(r"\w+|[^\w\s]")
 _DOWN = re.compile(
     r"\b(inhibit|suppress|repress|block|reduc|decreas|down-?regulat|attenuat|impair|antagoni|"
@@ -75,7 +78,7 @@ class Reading:
     marks: list[tuple[str, ...]]
     """For each word, the values of the view's marks."""
     cues: Mapping[str, str]
-    """`CUES` and `PHRASES`, for group 0."""
+    """The values of `CUES`, for group 0."""
 
 
 def readings(
@@ -118,7 +121,10 @@ def _sentence(pair: ParsedPair, view: View) -> list[tuple[str, ...]]:
     first, last = min(head + tail, default=0), max(head + tail, default=0)
     positions = list(range(len(pair.parse)))
     if not view.group:
-        positions = positions[max(0, first - _MARGIN) : last + _MARGIN + 1]
+        listed = _other_items(pair)
+        positions = [at for at in positions if at not in listed]
+        start, end = bisect_left(positions, first), bisect_right(positions, last)
+        positions = positions[max(0, start - _MARGIN) : end + _MARGIN]
     if view.blind:  # One token stands for a whole name.
         hidden = {*head, *tail} - {lineage[0] for lineage in pair.lineages if lineage}
         positions = [at for at in positions if at not in hidden]
@@ -149,12 +155,29 @@ def _sentence(pair: ParsedPair, view: View) -> list[tuple[str, ...]]:
     return row
 
 
+def _other_items(pair: ParsedPair) -> set[int]:
+    """The short items of a list, as of drugs, that hold neither span. They only add distance."""
+    spans = {*pair.spans[0], *pair.spans[1]}
+    commas = [at for at, word in enumerate(pair.words) if word == ","]
+    found: set[int] = set()
+    for start, end in pairwise(commas):
+        item = pair.parse[start:end]
+        if (
+            len(item) <= 4
+            and spans.isdisjoint(range(start, end))
+            and any(token.relation in ("conj", "appos") for token in item)
+            and not any(token.tag.startswith("V") for token in item)
+        ):
+            found.update(range(start, end))
+    return found
+
+
 def _cues(pair: ParsedPair, fields: Mapping[str, str], given: bool) -> dict[str, str]:
-    cues = {name: fields.get(name, "").lower() for name in (*CUES, *PHRASES)}
+    cues = {name: fields.get(name, "").lower() for name in (*CUES, *_SIGNED)}
     head, tail = pair.spans
     return {
-        **cues,
-        **{f"{name}_sign": _sign(cues[name]) for name in PHRASES},
+        **{name: cues[name] for name in CUES},
+        **{f"{name}_sign": _sign(cues[name]) for name in _SIGNED},
         "distance": _band(tail[0] - head[0]) if head and tail else "",
         "same_name": str(cues["head"] == cues["tail"]),
         "given": str(given),

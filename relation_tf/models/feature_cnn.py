@@ -34,7 +34,7 @@ _WIDTHS = (3, 4, 5)
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
 class Config(TrainingConfig):
-    epochs: int = with_default("epochs", 10)
+    epochs: int = with_default("epochs", 8)
     batch_size: int = with_default("batch_size", 64)
     margin: float = with_default("margin", 0.0)
     balance: float = with_default("balance", 0.5)
@@ -47,14 +47,14 @@ class Config(TrainingConfig):
         description="Mark each word with its distances to the pair and its place in the parse.",
     )
     characters: int = Field(0, ge=0, description="Cut the input to this length; 0 does not cut.")
-    maps: int = Field(100, ge=1, le=4096, description="Feature maps for each of the three widths.")
+    maps: int = Field(64, ge=1, le=4096, description="Feature maps for each of the three widths.")
     activation: Literal["relu", "leaky_relu", "sigmoid", "tanh"] = Field(
         "relu", description="The activation of the maps."
     )
     projection: int = Field(
         64, ge=0, le=2048, description="Project word vectors to this width; 0 leaves them whole."
     )
-    symbol_units: int = Field(12, ge=1, le=512, description="Embedding width of a mark or a cue.")
+    symbol_units: int = Field(16, ge=1, le=512, description="Embedding width of a mark or a cue.")
     hidden_units: int = Field(
         200, ge=0, le=4096, description="Units in the hidden layer; 0 leaves it out."
     )

@@ -66,7 +66,9 @@ def fit_network(
     )
     steps = max(stream.batches_per_pass, _FEWEST_STEPS)
     loss = margin_loss(task.labels, config.margin)
-    network.compile(_optimizer(config, steps), loss, jit_compile=False)
+    optimizer = _optimizer(config, steps)
+    optimizer.build(network.trainable_variables)  # Or Keras traces the step once more.
+    network.compile(optimizer, loss, jit_compile=False)
     validation = Validation(network, task, features.decoding, features.validation)
     stopping = _EarlyStopping(validation, config)
     network.fit(

@@ -15,3 +15,21 @@ def test_the_reversal_study_shows_that_inverse_decoding_needs_reversal(
     rows = [line.strip("| ").split(" | ") for line in capsys.readouterr().out.splitlines()[2:]]
     f1 = {(row[0], row[1]): float(row[2]) for row in rows}
     assert f1["all", "inverse"] > f1["none", "inverse"]
+
+
+def test_the_biomedical_study_prints_its_tables_and_draws_its_figures(
+    root, demo, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    relation_tf.convert(demo[:200], out="data.jsonl")
+    space = 'model = "feature_cnn"\n[fixed]\ngroup = 1\nepochs = 1\nmaps = 4\n[search]\nl2 = [0.01]'
+    for name in ("biomedical", "biomedical_l2"):
+        (tmp_path / f"{name}.toml").write_text(space)
+    study = SimpleNamespace(**runpy.run_path(str(root / "scripts/study_biomedical.py")))
+    flags = "--out=out --parts=binary,sweeps,searches --binary=data.jsonl --tuning=data.jsonl "
+    flags += "--spaces=. --groups=2 --folds=2 --seeds=1 --set=epochs=1 --set=maps=4"
+    assert run(flags.split(), study) == 0
+    rows = [line.strip("| ").split(" | ")[:2] for line in capsys.readouterr().out.splitlines()]
+    for expected in (["article", "2"], ["row", "2"], ["l2", "0.01 to 0.01"], ["0", "hyperband"]):
+        assert expected in rows
+    assert {path.name for path in tmp_path.glob("out/*.png")} == {"binary.png", "sweeps.png"}
