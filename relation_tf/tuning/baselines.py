@@ -23,7 +23,7 @@ BASELINES: dict[str, Callable[[], Any]] = {
     "svm": lambda: LinearSVC(class_weight="balanced", max_iter=10_000),
     "sgd": lambda: SGDClassifier(class_weight="balanced"),
     "naive_bayes": lambda: MultinomialNB(alpha=0.1),
-    "logistic": lambda: LogisticRegression(C=10, class_weight="balanced", max_iter=1000),
+    "logistic": lambda: LogisticRegression(alpha=0.1, class_weight="balanced", max_iter=1000),
     "random_forest": lambda: RandomForestClassifier(class_weight="balanced", n_jobs=-1),
     "knn": lambda: KNeighborsClassifier(metric="cosine", weights="distance"),
 }

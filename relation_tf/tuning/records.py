@@ -66,7 +66,8 @@ class SearchRecord:
 
 def identity_of(task: Task, space: Space, seed: int) -> dict[str, str]:
     """In the order of blame: another seed or space also gives another split of the data."""
-    files = {getattr(space.config(point), "vectors", None) for point in space.axes()} - {None}
+    values = {value for point in space.axes() for value in asdict(space.config(point)).values()}
+    files = [value for value in values if isinstance(value, Path) and value.is_file()]
     sides = [
         sorted(
             json.dumps(
@@ -80,7 +81,7 @@ def identity_of(task: Task, space: Space, seed: int) -> dict[str, str]:
     searched = [space.model, space.fixed, list(space.search.items()), space.stop_early]
     return {
         "seed": str(seed),
-        "space": _digest([searched, sorted(checksum(Path(str(file))) for file in files)]),
+        "space": _digest([searched, sorted(map(checksum, files))]),
         "data": _digest([sides, asdict(task.labels)]),
         "metric": task.metric,
     }

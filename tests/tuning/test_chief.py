@@ -64,12 +64,12 @@ def test_a_resumed_search_goes_on_as_if_it_had_never_stopped(space, tuner):
 
 def test_bayesian_search_finds_the_top_sooner_than_random(space):
     def trials_to_top(tuner):
-        records = (searched(space, tuner, seed=seed) for seed in range(5))
+        records = (searched(space, tuner, seed=seed) for seed in range(20))
         return sum(
             next(at for at, each in enumerate(r.trials) if each.score > 80.9) for r in records
         )
 
-    assert trials_to_top("bayesian") < trials_to_top("random")
+    assert trials_to_top("bayesian") < 0.8 * trials_to_top("random")
 
 
 def test_hyperband_gives_the_best_of_even_a_small_space_all_its_epochs(space):
