@@ -113,7 +113,7 @@ def tune(
     *,
     out: PathName,
     max_trials: int | None = None,
-    listen: str | None = None,
+    listen: str | int | None = None,
     dev: Data | None = None,
     seed: int = 0,
     negative_label: str | None = None,
@@ -122,7 +122,7 @@ def tune(
 ) -> SearchResult:
     """Searches the space in a TOML file, or resumes the search in the folder `out`."""
     task = _task(data, dev, seed, negative_label, inverse, metric)
-    searched, folder = Space.read(Path(space).expanduser()), Path(out).expanduser()
+    searched, folder = Space.read(space), Path(out).expanduser()
     from relation_tf.tuning import search
 
     return search.search(task, searched, _names(tuners), max_trials, seed, folder, listen)
@@ -131,7 +131,7 @@ def tune(
 def join_search(
     data: Data,
     space: PathName,
-    chief: str,
+    chief: str | int,
     *,
     dev: Data | None = None,
     seed: int = 0,
@@ -141,7 +141,7 @@ def join_search(
 ) -> int:
     """Runs trials for the search that listens at `chief` until it ends, and gives their number."""
     task = _task(data, dev, seed, negative_label, inverse, metric)
-    searched = Space.read(Path(space).expanduser())
+    searched = Space.read(space)
     from relation_tf.tuning import search
 
     return search.work(task, searched, seed, chief)

@@ -5,6 +5,7 @@ It prints the tables and draws the figures in --out. docs/feature_cnn.md has its
 
 import json
 import sys
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -124,10 +125,15 @@ def searches(values: flags.FlagValues, part: str) -> None:
     for seed in range(values.seeds):
         out = Path(values.out, f"{part}-{seed}")
         whole = relation_tf.tune(values.tuning, space, "grid", out=out, seed=seed).tuners["grid"]
-        names, target = "grid,random,bayesian,hyperband", (whole.best_f1 or 0) - _NEAR
-        tuners = relation_tf.tune(
-            values.tuning, space, names, out=out, seed=seed, max_trials=whole.trials
-        ).tuners
+        target = (whole.best_f1 or 0) - _NEAR
+        search = partial(relation_tf.tune, values.tuning, space, out=out, seed=seed)
+        tuners = search("grid,random,bayesian,hyperband").tuners
+        for name in (
+            "random",
+            "bayesian",
+        ):  # Those that have not come near go on to the last point.
+            if (tuners[name].best_f1 or 0) < target:
+                tuners |= search(name, max_trials=whole.trials).tuners
         for name, result in tuners.items():
             if result.scores and result.best_settings:
                 near = next((time for time, best in result.progress if best >= target), None)

@@ -50,9 +50,8 @@ class Predictor:
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
         """A prediction for each example, in order."""
-        given = self.featurizer.given
-        if given and any(each.given.keys().isdisjoint(given) for each in examples):
-            _warn_of_missing(tuple(given))
+        if missing := {name for example in examples for name in self.featurizer.missing(example)}:
+            _warn_of_missing(tuple(sorted(missing)))
         predictions: list[Prediction] = []
         with progress_bar("Predicting", len(examples), shown=len(examples) > _CHUNK) as advance:
             for start in range(0, len(examples), _CHUNK):
@@ -78,7 +77,7 @@ class Predictor:
 @cache
 def _warn_of_missing(names: tuple[str, ...]) -> None:
     logger.warning(
-        "The training data gave %s, and some of these examples do not. The model has learnt to do "
-        "without, but is more accurate with them.",
+        "Some of these examples lack what the training data gave: %s. The model does without, but "
+        "is more accurate with them.",
         ", ".join(names),
     )

@@ -20,6 +20,12 @@ def newest(model_dir: Path) -> Path:
         return model_dir
     versions = [entry for entry in _numbered(model_dir) if entry.is_dir()]
     if not versions:
+        if inner := sorted(
+            {str(path.parent.parent) for path in model_dir.glob(f"[!.]*/[!.]*/{EXTRA}")}
+        ):
+            raise RelationError(
+                f"{model_dir} holds models in its subfolders. Name one: {', '.join(inner[:10])}."
+            )
         raise RelationError(
             f"{model_dir}: the folder holds no trained model. Name the folder that train was given "
             "as --out, or train one."

@@ -24,7 +24,7 @@ def define(values: flags.FlagValues) -> None:
     )
     flags.DEFINE_integer("folds", 5, "The number of folds.", flag_values=values)
     flags.DEFINE_bool(
-        "by_row", False, "Split documents across folds, as papers do. It flatters a model.", values
+        "by_row", False, "Split documents across folds, as papers do. It can flatter.", values
     )
     options.task(values)
     options.settings(values)

@@ -19,9 +19,13 @@ def parse(values: flags.FlagValues, arguments: Sequence[str], required: Sequence
     except flags.UnrecognizedFlagError as error:
         known = ", ".join(f"--{name}" for name in values)
         hint = f". Give a model's setting as --set {error.flagname}=VALUE" * ("set" in values)
+        if (meant := error.flagname.replace("-", "_")) in values:
+            hint = f". Write it as --{meant}"
         raise flags.Error(f"There is no --{error.flagname} here, only {known}{hint}") from None
     if "set" in values:
         chosen_settings(values)  # In `--set epochs 2`, the fault is not the stray word.
+    if stray and ("models" in values or "tuner" in values):
+        raise flags.Error(f"{excerpt(stray[0])} follows no flag. Join names with commas, as in a,b")
     if stray:
         raise flags.Error(
             f"{excerpt(stray[0])} follows no flag. Quote any text that has spaces. {_SEVERAL_FILES}"

@@ -62,7 +62,7 @@ def print_comparison(comparison: Comparison) -> None:
         f"{'row' if comparison.by_row else 'document'}, on {comparison.examples} examples."
     )
     if comparison.by_row:
-        print("Folds by row share documents with their training data, which flatters a model.")
+        print("Folds by row share documents with their training data, which can flatter a model.")
     for name, scores in comparison.models.items():
         where = f"everything in {scores.collapsed_folds} of the folds" * bool(
             scores.collapsed_folds

@@ -12,7 +12,7 @@ _HEAD_KEY = re.compile(r'"\s*head\s*"\s*:', re.IGNORECASE)
 
 
 def recognises(line: str) -> bool:
-    is_marked = any(opening in line for opening, _ in _MARKS.values())
+    is_marked = "<< " in line or "[[ " in line or ("<<" in line and "[[" in line)
     return jsonl.recognises(line) and is_marked and not _HEAD_KEY.search(line)
 
 
@@ -34,9 +34,13 @@ def _native(record: object) -> dict[str, object]:
         # Texts rank potencies with " >> ", so only the first after the opening closes a span.
         start = marked.find(opening)
         end = marked.find(closing, start + len(opening))
-        if end < 0 or marked.count(opening) != 1:
+        if start < 0 or end < 0:
             raise RelationError(
                 f"the text must mark one mention as {opening}this{closing}, with the spaces."
+            )
+        if marked.count(opening) > 1:
+            raise RelationError(
+                f"the text holds {opening!r} twice. Where it is no marker, remove its space."
             )
         cuts += [(start, len(opening), role, "start"), (end, len(closing), role, "end")]
     text, done = "", 0

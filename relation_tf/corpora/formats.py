@@ -45,7 +45,8 @@ def recognise(lines: Sequence[str]) -> Reader:
         '  {"text": "Smoking causes cancer.", "head": {"start": 0, "end": 7}, '
         '"tail": {"start": 15, "end": 21}, "label": "causes"}\n'
         '  1<TAB>"<e1>Smoking</e1> causes <e2>cancer</e2>."  with its label on the next line\n'
-        "PKDE4J tables, DDI's XML and ChemProt are also read: see docs/data.md."
+        "A table needs the headings Entity-L, Entity-R, Sentence and Label. DDI's XML and "
+        "ChemProt are also read: see docs/data.md."
     )
 
 

@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
@@ -34,6 +35,7 @@ _HEADINGS = {
 _FIELDS = {*_PAPER, *_BERTSRC} - {"document", "head", "head_type", "tail", "tail_type", "text"}
 _KNOWN = {*_PAPER, *_BERTSRC, "label"}
 _SEPARATORS = "\t,;|"
+_INSIDE_A_WORD = re.compile(r"(?<=\w)\w", re.ASCII)  # Some scripts put no space between words.
 _MOST_MENTIONS = 100
 
 Row = tuple[int, list[str]]
@@ -55,19 +57,19 @@ def read(lines: Sequence[str]) -> Iterator[Example]:
         skipped = opening.index("0") if _is_numbered_header(opening) else 0  # A data frame's index.
         columns = _unnamed_columns([cells[skipped:] for _, cells in rows])
     is_header = _is_named_header(opening) or _is_numbered_header(opening)
-    repeated = []
+    doubts: dict[str, list[int]] = defaultdict(list)
     for number, cells in rows:
         if is_header and cells == opening:  # Also further down, where files were joined.
             continue
         with located(f"line {number}"):
-            example, is_unique = _example(_by_name(columns, cells[skipped:]))
-        repeated += [number] * (not is_unique)
+            example, doubt = _example(_by_name(columns, cells[skipped:]))
+        if doubt:
+            doubts[doubt].append(number)
         yield example
-    if repeated:
+    for doubt, numbers in doubts.items():
         logger.warning(
-            "In %d rows, first on line %d, an entity occurs more than once in its sentence. The "
-            "nearest two mentions are taken. To choose others, give offsets in JSON Lines.",
-            *(len(repeated), repeated[0]),
+            "Line %d%s: %s To choose other mentions, give offsets in JSON Lines.",
+            *(numbers[0], f" and {len(numbers) - 1} more" * (len(numbers) > 1), doubt),
         )
 
 
@@ -152,8 +154,8 @@ def _by_name(columns: list[str], cells: list[str]) -> dict[str, str]:
     return {name: cell for name, cell in zip(columns, cells, strict=False) if name}
 
 
-def _example(row: Mapping[str, str]) -> tuple[Example, bool]:
-    """A row's example, and whether each entity has only one place in the sentence."""
+def _example(row: Mapping[str, str]) -> tuple[Example, str | None]:
+    """A row's example, and any doubt about where its entities stand."""
     heads, tails = (_places(row.get(side, ""), row["text"]) for side in ("head", "tail"))
 
     def awkwardness(pair: tuple[tuple[int, int], tuple[int, int]]) -> tuple[bool, int]:
@@ -170,7 +172,11 @@ def _example(row: Mapping[str, str]) -> tuple[Example, bool]:
         fields={name: value for name, value in row.items() if name in _FIELDS},
         extra={name: value for name, value in row.items() if name not in _KNOWN},
     )
-    return example, len(heads) == len(tails) == 1
+    if any(_INSIDE_A_WORD.match(example.text, offset) for offset in (*head, *tail)):
+        return example, "an entity occurs only inside a longer word, and is taken from there."
+    if len(heads) > 1 or len(tails) > 1:
+        return example, "an entity occurs more than once. The nearest two mentions are taken."
+    return example, None
 
 
 def _places(entity: str, sentence: str) -> list[tuple[int, int]]:

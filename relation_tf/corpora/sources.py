@@ -148,7 +148,8 @@ def _decoded(data: bytes) -> list[str]:
     text = decoded.unicode_markup or ""
     if "\0" in text or (text and decoded.contains_replacement_characters):
         raise RelationError(
-            "this is a binary file, not text. Unpack it if it is an archive, or export it as UTF-8."
+            "this is a binary file, not text. Save a workbook as CSV, unpack an archive, or export "
+            "it as UTF-8."
         )
     if not text.strip():
         raise RelationError("the file is empty. Check that it was saved or copied whole.")

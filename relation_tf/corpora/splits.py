@@ -51,7 +51,9 @@ def stratified_folds(
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
     if not isinstance(count, int) or not 2 <= count <= MAX_FOLDS:
-        raise RelationError(f"There cannot be {count} folds. Choose from 2 to {MAX_FOLDS}.")
+        raise RelationError(
+            f"There cannot be {count!r} folds. Choose a whole number from 2 to {MAX_FOLDS}."
+        )
     grouping = [[position] for position in range(len(examples))] if by_row else groups(examples)
     if len(grouping) < count:
         raise RelationError(

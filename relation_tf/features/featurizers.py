@@ -27,9 +27,8 @@ class Featurizer(Protocol):
     def resources(self) -> dict[str, str]:
         """The version of each language resource that it reads but does not save."""
 
-    @property
-    def given(self) -> Sequence[str]:
-        """What it reads of `Example.given`, since the training data had it."""
+    def missing(self, example: Example) -> set[str]:
+        """The fields and types that it read in most training examples, and this one lacks."""
 
     def featurize(self, examples: Sequence[Example]) -> Arrays: ...
 

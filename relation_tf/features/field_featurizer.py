@@ -15,7 +15,7 @@ from relation_tf.examples import Example, text_hash
 from relation_tf.features import spacy_models, vector_files, vectors
 from relation_tf.features.arrays import Arrays, padded_size
 from relation_tf.features.parses import Parser
-from relation_tf.features.readings import CUES, PHRASES, Reading, View, readings
+from relation_tf.features.readings import CUES, PHRASES, Reading, View, given_fields, readings
 
 _STATE = "fields.json"
 _FEWEST_TEXTS = 5
@@ -30,6 +30,9 @@ class FieldState:
 
     view: View
     given: Sequence[str]
+    """The fields and types that are read where an example has them."""
+    usual: Sequence[str]
+    """Those of them that most training examples had."""
     marks: Mapping[str, Sequence[str]]
     """Hashes of the frequent values of each mark, so that a bundle holds no word of the data."""
     cues: Mapping[str, Sequence[str]]
@@ -73,7 +76,9 @@ class FieldFeaturizer:
             name: _frequent([{each.cues[name]} for each in read])
             for name in CUES * (not view.group)
         }
-        state = FieldState(view, given, marks, cues, spacy_model, bool(own))
+        counts = Counter(name for example in examples for name in given_fields(example, given))
+        usual = [name for name in given if 2 * counts[name] > len(examples)]
+        state = FieldState(view, given, usual, marks, cues, spacy_model, bool(own))
         return cls(state, parser, word_vectors)
 
     @classmethod
@@ -92,9 +97,8 @@ class FieldFeaturizer:
     def resources(self) -> dict[str, str]:
         return {self.parser.model.name: self.parser.model.version}
 
-    @property
-    def given(self) -> Sequence[str]:
-        return self.state.given
+    def missing(self, example: Example) -> set[str]:
+        return set(self.state.usual) - given_fields(example, self.state.usual).keys()
 
     @cached_property
     def mark_numbers(self) -> list[dict[str, int]]:
@@ -107,7 +111,7 @@ class FieldFeaturizer:
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         rows: dict[str, int] = defaultdict(lambda: len(rows), {"": 0})
         words, marks, phrases, cues = [], [], [], []
-        for reading in readings(examples, self.state.view, self.given, self.parser):
+        for reading in readings(examples, self.state.view, self.state.given, self.parser):
             words.append(np.array([rows[word] for word in reading.words], np.int32))
             marks.append(self._marks(reading))
             if reading.cues:

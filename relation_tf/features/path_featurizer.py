@@ -50,7 +50,6 @@ class PathFeaturizer:
     """
 
     name: ClassVar[str] = "paths"
-    given: ClassVar[Sequence[str]] = ()
 
     state: PathState
     parser: Parser
@@ -95,6 +94,9 @@ class PathFeaturizer:
     @property
     def resources(self) -> dict[str, str]:
         return {self.parser.model.name: self.parser.model.version, "wordnet": self.wordnet.version}
+
+    def missing(self, example: Example) -> set[str]:
+        return set()
 
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         rows, steps, reach = len(examples), self.state.path_steps, self.state.context_words

@@ -68,7 +68,7 @@ class View:
     def given_in(self, examples: Sequence[Example]) -> list[str]:
         """The fields and types that this view reads and some of the examples give."""
         read = {*GROUPS[self.group], *(() if self.group else CUES)}
-        return sorted({name for example in examples for name in example.given} & read)
+        return sorted({name for example in examples for name in given_fields(example, read)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +81,16 @@ class Reading:
     """The values of `CUES`, for group 0."""
 
 
+def given_fields(example: Example, names: Collection[str]) -> dict[str, str]:
+    """A blank is a missing value. But beside a verb, a blank trigger says that there is none."""
+    given = {name: value.strip() for name, value in example.given.items() if name in names}
+    return {
+        name: value
+        for name, value in given.items()
+        if value or (name in TRIGGERS and example.fields.get("verb", "").strip())
+    }
+
+
 def readings(
     examples: Sequence[Example], view: View, given: Collection[str], parser: Parser
 ) -> Iterator[Reading]:
@@ -90,7 +100,7 @@ def readings(
     lemma = partial(spacy_models.verb_lemma, parser.model)
     for example, passage in zip(examples, passages, strict=True):
         pair = ParsedPair(passage, parses[passage.text])
-        own = {name: value.strip() for name, value in example.given.items() if name in given}
+        own = given_fields(example, given)
         names = {
             side: " ".join(passage.text[start:end] for start, end in span)
             for side, span in (("head", passage.head), ("tail", passage.tail))

@@ -8,13 +8,14 @@ A model's module defines:
     build             (config, featurizer, number of labels) -> keras.Model that gives logits
 """
 
+import dataclasses
 import inspect
 from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from relation_tf.errors import unknown
+from relation_tf.errors import RelationError, unknown
 from relation_tf.startup import import_tensorflow
 
 if TYPE_CHECKING:
@@ -34,6 +35,10 @@ def architecture(name: str) -> ModuleType:
     return import_module(MODELS[name])
 
 
+def setting_names(name: str) -> list[str]:
+    return ["preset", *(field.name for field in dataclasses.fields(architecture(name).Config))]
+
+
 def feature_settings(name: str, config: TrainingConfig) -> dict[str, Any]:
     """The settings that a model's features depend on."""
     _, *names = inspect.signature(architecture(name).fit_featurizer).parameters
@@ -45,5 +50,10 @@ def configured(name: str, chosen: Mapping[str, Any]) -> TrainingConfig:
     from relation_tf.models.settings import configure
 
     module = architecture(name)
+    for setting in sorted({key.strip().lower() for key in chosen} - set(setting_names(name))):
+        if others := [other for other in MODELS if setting in setting_names(other)]:
+            raise RelationError(
+                f"{name} has no setting {setting}. Remove it, or choose the model {others[0]}."
+            )
     config: TrainingConfig = configure(module.Config, module.PRESETS, chosen)
     return config

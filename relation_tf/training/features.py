@@ -48,7 +48,7 @@ class FeatureStore:
     ) -> Features:
         examples = list(self.task.training)
         featurizer = architecture(self.model).fit_featurizer(examples, **dict(settings))
-        if featurizer.given:
+        if featurizer.missing(examples[0].bare()):
             copied = random.Random(self.seed).sample(examples, int(_BARE_SHARE * len(examples)))
             examples += [example.bare() for example in copied]
         training = inputs_for("both" if reversing else "forward", featurizer, examples)

@@ -32,12 +32,12 @@ def decoding_for(config: TrainingConfig, task: Task) -> Decoding:
         if lacking := names - set(task.labels.inverses):
             raise RelationError(
                 f"decoding={config.decoding} needs an inverse for every label, and "
-                f"{excerpt(min(lacking))} has none. Declare inverses with --inverse, or add "
-                "--set decoding=forward."
+                f"{excerpt(min(lacking))} has none. Declare inverses with --inverse, or set "
+                "decoding=forward."
             )
         if task.order != "both" and reversing <= {task.labels.negative}:
             raise RelationError(
                 f"decoding={config.decoding} asks about swapped pairs, but with reversal="
-                f"{config.reversal} the model learns no relation from one. Add --set reversal=all."
+                f"{config.reversal} the model learns no relation from one. Set reversal=all."
             )
     return config.decoding

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import Binarizer
 from sklearn.svm import LinearSVC
 
 from relation_tf.examples import Example
@@ -52,7 +53,9 @@ def answers(
     classifier.set_params(**{key: adapted[key] for key in adapted.keys() & classifier.get_params()})
     # Each block has its own norm, or a long sentence would drown the few cues.
     blocks = (TfidfVectorizer(analyzer=itemgetter(at), sublinear_tf=True) for at in (0, 1))
-    pipeline = make_pipeline(make_union(*blocks), classifier).fit(training, labels)
+    # A tree would split on a common term's weight, which says only what else the text holds.
+    presence = [Binarizer()] if name == "random_forest" else []
+    pipeline = make_pipeline(make_union(*blocks), *presence, classifier).fit(training, labels)
     return [str(label) for label in pipeline.predict(asked)]
 
 

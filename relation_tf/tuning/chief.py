@@ -23,6 +23,8 @@ LEASE_SECONDS = 30.0
 """A trial is handed out again if its worker is silent for this long."""
 
 _FEWEST_RIVALS = 3
+_NEAR = 0.9
+"""A trial that has stalled can still gain a tenth of its score, as its learning rate falls."""
 
 
 @dataclass
@@ -150,14 +152,14 @@ class Chief:
 
 
 def is_hopeless(scores: Sequence[float], rivals: Sequence[Sequence[float]], epochs: int) -> bool:
-    """Whether a trial trails the median rival, and at its pace would never reach the best."""
+    """Whether a trial trails the median rival, and at its pace would never come near the best."""
     done = len(scores)
     if len(rivals) < _FEWEST_RIVALS or not 2 <= done < epochs:
         return False
     trails = max(scores) < median(max(rival[:done]) for rival in rivals)
     span = min(2, done - 1)
     pace = (max(scores) - max(scores[:-span])) / span
-    return trails and max(scores) + pace * (epochs - done) < max(map(max, rivals))
+    return trails and max(scores) + pace * (epochs - done) < _NEAR * max(map(max, rivals))
 
 
 def _message(status: Any) -> Trial:

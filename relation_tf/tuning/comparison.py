@@ -16,7 +16,7 @@ from relation_tf.errors import RelationError, excerpt, located, unknown
 from relation_tf.evaluation.folds import Comparison, FoldScores
 from relation_tf.evaluation.metrics import METRICS, Tally
 from relation_tf.features.readings import View
-from relation_tf.models.table import MODELS, architecture, configured
+from relation_tf.models.table import MODELS, configured, setting_names
 from relation_tf.training.reversal import decoding_for
 from relation_tf.training.task import Task
 from relation_tf.tuning import baselines
@@ -77,7 +77,7 @@ def _configs(
     names: Sequence[str], settings: Mapping[str, Any], task: Task
 ) -> dict[str, TrainingConfig]:
     """A setting goes to every model that has it, or as `model.key` to that model alone."""
-    known = {name: _setting_names(name) for name in names}
+    known = {name: setting_names(name) if name in MODELS else baselines.SETTINGS for name in names}
     chosen: dict[str, dict[str, Any]] = {name: {} for name in names}
     for key, value in sorted(settings.items(), key=lambda setting: "." in setting[0]):
         model, _, setting = key.strip().lower().rpartition(".")
@@ -94,12 +94,6 @@ def _configs(
             configs[name] = configured(name if name in MODELS else baselines.READS_AS, chosen[name])
             decoding_for(configs[name], task)
     return configs
-
-
-def _setting_names(model: str) -> Sequence[str]:
-    if model in BASELINES:
-        return baselines.SETTINGS
-    return ["preset", *(field.name for field in dataclasses.fields(architecture(model).Config))]
 
 
 def _network_answers(

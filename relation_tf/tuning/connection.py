@@ -30,9 +30,9 @@ WAIT_SECONDS = 60.0
 _ADDRESS = re.compile(r"(?:(?P<host>[\w.-]+|\[[\da-fA-F:]+\]):)?(?P<port>\d{1,5})")
 
 
-def checked_address(written: str) -> str:
+def checked_address(written: str | int) -> str:
     """`HOST:PORT`. A port alone is on loopback."""
-    match = _ADDRESS.fullmatch(written.strip())
+    match = _ADDRESS.fullmatch(str(written).strip())
     if not match or int(match["port"]) >= 2**16:
         raise RelationError(f"{excerpt(written)} is not an address. Write PORT or HOST:PORT.")
     return f"{match['host'] or '127.0.0.1'}:{match['port']}"

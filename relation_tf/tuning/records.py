@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal
 
@@ -45,6 +46,11 @@ class TunerRecord:
     @property
     def seconds(self) -> float:
         return self.trials[-1].ended if self.trials else 0.0
+
+    @property
+    def progress(self) -> list[tuple[float, float]]:
+        bests = accumulate((trial.score for trial in self.trials), max)
+        return list(zip((trial.ended for trial in self.trials), bests, strict=True))
 
     @property
     def best(self) -> int | None:

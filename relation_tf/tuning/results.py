@@ -3,7 +3,6 @@
 import io
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +31,7 @@ class TunerResult:
     @classmethod
     def of(cls, record: TunerRecord, folder: Path) -> TunerResult:
         statuses = [trial.status for trial in record.trials]
-        bests = accumulate((trial.score for trial in record.trials), max)
-        progress = list(zip((trial.ended for trial in record.trials), bests, strict=True))
+        progress = record.progress
         counts = (len(statuses), statuses.count("stopped"), statuses.count("failed"))
         if record.best is None:
             return cls(*counts, record.seconds, progress)
@@ -55,15 +53,16 @@ class SearchResult:
         return asdict(self)
 
 
-def plot_progress(tuners: Mapping[str, TunerResult], metric: str, path: Path) -> None:
+def plot_progress(tuners: Mapping[str, TunerRecord], metric: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    for name, result in tuners.items():
-        if scored := [point for point in result.progress if point[1]]:
+    for name, record in tuners.items():
+        if scored := [point for point in record.progress if point[1]]:
             axes.step(*zip(*scored, strict=True), ".-", where="post", label=name)
     axes.set(xlabel="seconds", ylabel=f"best validation {metric}", xlim=(0, None))
+    axes.set_ylim(top=min(100.2, axes.get_ylim()[1]))
     axes.grid(alpha=0.3)
     if axes.lines:
         axes.legend(loc="lower right")

@@ -35,10 +35,10 @@ def search(
     max_trials: int | None,
     seed: int,
     out: Path,
-    listen: str | None,
+    listen: str | int | None,
 ) -> SearchResult:
     _check(space, tuners, max_trials, out)
-    address = listen and connection.checked_address(listen)
+    address = None if listen is None else connection.checked_address(listen)
     store = _store(task, space, seed)
     identity = records.identity_of(store.task, space, seed)
     with records.opened(out, identity) as record:
@@ -55,14 +55,14 @@ def search(
         results = {name: TunerResult.of(record.tuners[name], out / name) for name in tuners}
         if not any(result.model_dir for result in results.values()):
             raise RelationError(
-                "Every trial failed: it diverged, or ran out of memory. Search lower learning "
-                "rates or smaller models, with another --out."
+                "Every trial failed. Search lower learning rates or smaller models, with another "
+                "--out."
             )
-        plot_progress(results, task.metric, out / "search.png")
+        plot_progress(record.tuners, task.metric, out / "search.png")
     return SearchResult(task.metric, len(store.task.validation), results, str(out / "search.png"))
 
 
-def work(task: Task, space: Space, seed: int, address: str) -> int:
+def work(task: Task, space: Space, seed: int, address: str | int) -> int:
     """Runs trials for a chief until its search ends, and gives their number."""
     address, store = connection.checked_address(address), _store(task, space, seed)
     chief = connection.RemoteChief(address, records.identity_of(store.task, space, seed))

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -36,13 +37,19 @@ class Space:
     """Where the space's file is, and so where its relative paths start."""
 
     @classmethod
-    def read(cls, path: Path) -> Space:
+    def read(cls, file: str | os.PathLike[str]) -> Space:
         """Reads a TOML file, and checks every value against the model's settings."""
+        if not isinstance(file, str | os.PathLike):
+            raise RelationError(f"The space is {excerpt(file)}. Name a TOML file.")
+        path = Path(file).expanduser()
         with located(str(path)):
             try:
-                table = _named(tomllib.loads("\n".join(read_lines(path))))
+                table = _named(tomllib.loads("".join(read_lines(path))))
             except tomllib.TOMLDecodeError as error:
-                raise RelationError(f"{error}. Write the space as TOML.") from None
+                raise RelationError(
+                    f"{error}. Write the space as TOML: words and paths in 'single quotes', true "
+                    "and false in lower case, and 0.1 for .1."
+                ) from None
             for key in table.keys() - _KEYS:
                 raise unknown("key", key, _KEYS)
             model, stop_early = table.get("model"), table.get("stop_early", True)
@@ -88,6 +95,8 @@ class Space:
             )
         for name in self.search.keys() & self.fixed:
             raise RelationError(f"{excerpt(name)} is both fixed and searched. Remove one.")
+        for name in {*self.fixed, *self.search} & set(_KEYS):
+            raise RelationError(f"{name} is not a setting. Move it to the top of the file.")
         if "validation_share" in self.search:
             raise RelationError("all trials share one split. Move validation_share to [fixed].")
         for point in self.axes():
@@ -129,11 +138,14 @@ def _range(name: str, /, **keys: Any) -> list[float]:
     """The values of a range. They are whole numbers if `min`, `max` and any `step` are."""
     is_log, shape = keys.pop("log", False), "step" if "step" in keys else "count"
     low, high, spacing = numbers = [keys.pop(key, None) for key in ("min", "max", shape)]
-    is_range = not keys and all(type(n) in (int, float) and math.isfinite(n) for n in numbers)
-    if not (
-        is_range and low < high and spacing > 0 and (not is_log or (low > 0 and shape == "count"))
-    ):
+    if keys or not all(type(each) in (int, float) and math.isfinite(each) for each in numbers):
         raise RelationError(f"{excerpt(name)} is not a range. Write it as {_RANGE}.")
+    if not (low < high and spacing > 0):
+        raise RelationError(
+            f"the range of {excerpt(name)} needs min below max, and {shape} above 0."
+        )
+    if is_log and (low <= 0 or shape == "step"):
+        raise RelationError(f"the log range of {excerpt(name)} needs min above 0, and a count.")
     count = (high - low) / spacing + 1 + 1e-9 if shape == "step" else spacing
     count = int(min(count, MAX_VALUES + 1))
     if shape == "step":

@@ -1,5 +1,6 @@
 """Runs the trials that a chief hands out."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +17,8 @@ from relation_tf.training.fit import DivergedError, Fitted, fit_network
 from relation_tf.tuning.chief import LEASE_SECONDS, LOSS
 from relation_tf.tuning.oracles import SCORE, point_of
 from relation_tf.tuning.space import Point, Space
+
+logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 0.2
 
@@ -42,9 +45,13 @@ def run_trials(
             continue
         point, fitted = point_of(space, trial.hyperparameters.values), None
         report = _Report(chief, trial.trial_id, store.task.metric)
-        failures = (DivergedError, tf.errors.ResourceExhaustedError)
-        with _signs_of_life(chief, trial.trial_id), suppress(*failures):
-            fitted = fit_network(store, space.config(point), [report])
+        try:
+            with _signs_of_life(chief, trial.trial_id):
+                fitted = fit_network(store, space.config(point), [report])
+        except DivergedError:
+            logger.warning("A trial diverged. Its learning rate may be too high.")
+        except tf.errors.ResourceExhaustedError:
+            logger.warning("A trial ran out of memory.")
         trial.status = TrialStatus.COMPLETED if fitted else TrialStatus.FAILED
         chief.end_trial(trial)
         yield point, fitted

@@ -94,7 +94,12 @@ def test_an_entity_that_occurs_twice_takes_the_nearest_mention_and_says_so(read,
     sentence = "With zinc absent or zincate present, zinc raises cortisol."
     (example,) = read(table([HEADINGS, [*PAPER[:14], sentence, "x"]]))
     assert example.head.start == sentence.rindex("zinc")
-    assert "line 2" in caplog.text
+    assert "Line 2: an entity occurs more than once" in caplog.text
+
+
+def test_an_entity_inside_a_longer_name_gets_a_warning(read, caplog):
+    read("Entity-L,Entity-R,Sentence\nIL-1,TNF,IL-10 induces TNF.\n")
+    assert "Line 2: an entity occurs only inside a longer word" in caplog.text
 
 
 @given(st.lists(words, min_size=3, max_size=3), st.sampled_from(",;\t"))
@@ -133,6 +138,8 @@ def test_ddi_keeps_types_documents_and_discontinuous_mentions(read):
         (XML[:-30], "line 7: not valid XML"),
         (XML.replace("?>", '?>\n<!DOCTYPE d [<!ENTITY a "b">]>'), "declares an XML entity"),
         ('{"text": "<< a >> b", "label": "x"}', r"line 1: the text must mark one mention as \[\["),
+        ('{"text": "<<a>> [[b]]"}', "with the spaces"),
+        ('{"text": "<< a >> [[ b ]], p << 0.1"}', "twice"),
     ],
 )
 def test_a_bad_file_names_its_line_and_cause(read, content, cause):

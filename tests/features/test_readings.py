@@ -69,3 +69,10 @@ def test_a_given_field_counts_only_if_training_had_it():
     example = replace(parse_marked(TEXT), fields={"verb": "lower", "relation": "DECREASE"})
     assert read(example, ["verb", "relation"], group=2).words[-2:] == ["lower", "DECREASE"]
     assert read(example, group=2) == read(TEXT, group=2)
+
+
+def test_a_blank_field_is_missing_but_a_blank_trigger_beside_a_verb_is_none():
+    blanks = dict.fromkeys(["verb", "voice", "head_trigger_before"], " ")
+    assert read(replace(parse_marked(TEXT), fields=blanks), blanks) == read(TEXT)
+    cues = read(replace(parse_marked(TEXT), fields={**blanks, "verb": "cut"}), blanks).cues
+    assert (cues["verb"], cues["voice"], cues["head_trigger_before"]) == ("cut", "active", "")

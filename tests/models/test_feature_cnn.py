@@ -42,7 +42,7 @@ def test_a_model_that_had_a_telling_field_does_without_it_and_says_so(
     _warn_of_missing.cache_clear()
     assert model.evaluate(told(demo_test)).f1 > 95
     assert "more accurate with them" not in caplog.text
-    assert model.evaluate([each.bare() for each in demo_test]).f1 > 50
+    assert model.evaluate([replace(each, fields={"verb": ""}) for each in demo_test]).f1 > 50
     assert "more accurate with them" in caplog.text
 
 

@@ -101,7 +101,14 @@ def test_a_silent_workers_trial_is_handed_out_again_and_counts_once(space, tuner
 
 @pytest.mark.parametrize(
     ("scores", "hopeless"),
-    [([40], False), ([40, 41], True), ([40, 50], False), ([71, 71], False), ([40] * 10, False)],
+    [
+        ([40], False),
+        ([40, 41], True),
+        ([40, 50], False),
+        ([69, 45, 73], False),
+        ([73, 73, 73], False),
+        ([40] * 10, False),
+    ],
 )
 def test_only_a_trial_that_trails_and_has_stalled_is_hopeless(scores, hopeless):
     rivals = [[60, 70, 80]] * 3

@@ -8,6 +8,7 @@ import pytest
 import relation_tf
 from relation_tf import RelationError
 from relation_tf.cli.main import run
+from relation_tf.corpora.markers import parse_marked
 from relation_tf.corpora.splits import groups, stratified_folds
 from relation_tf.tuning.baselines import BASELINES
 
@@ -83,3 +84,15 @@ def test_a_label_with_fewer_examples_than_folds_gets_a_warning(demo, caplog, cou
 def test_what_is_refused(demo, models, options, cause):
     with pytest.raises(RelationError, match=cause):
         relation_tf.compare(demo[:80], models, **options)
+
+
+def test_every_baseline_learns_a_rule_of_one_word():
+    verbs = {"blocks": "down", "suppresses": "down", "boosts": "up", "resembles": "none"}
+    data = [
+        replace(
+            parse_marked(f"In {at} mice, <e1>zinc</e1> {verb} <e2>p53</e2>."), label=verbs[verb]
+        )
+        for at, verb in enumerate([*verbs] * 20)
+    ]
+    scores = relation_tf.compare(data, list(BASELINES), folds=2).models
+    assert {name: each.f1 for name, each in scores.items()} == dict.fromkeys(BASELINES, 100)

@@ -123,7 +123,7 @@ def test_two_processes_share_a_search(tmp_path, start, demo):
         relation_tf.join_search(demo[1:], "space.toml", address)
     with pytest.raises(RelationError, match="Cannot listen"):
         relation_tf.tune(demo, "space.toml", out="second", listen=address)
-    assert 0 < relation_tf.join_search(demo, "space.toml", address) < 6
+    assert 0 < relation_tf.join_search(demo, "space.toml", int(address.split(":")[1])) < 6
     result = json.loads(chief.communicate()[0])["tuners"]["grid"]
     assert len({each["settings"]["dropout"] for each in trials(tmp_path, "grid")}) == 6
     assert result["trials"] == 6
