@@ -19,7 +19,7 @@ SIGNATURE = "serving_default"
 # A model may use only these, which compute and do nothing else.
 _ALLOWED_OPERATIONS = frozenset(
     """
-    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Conv2D ExpandDims Fill
+    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const ExpandDims Fill
     GatherV2 GreaterEqual Identity LeakyRelu Less MatMul Max Mul NoOp OneHot Pack Pad
     PartitionedCall Prod Range ReadVariableOp RealDiv Relu Reshape ResourceGather SelectV2 Shape
     Sigmoid Softmax Split Squeeze StatefulPartitionedCall StridedSlice Sub Tanh Tile Transpose

@@ -26,7 +26,7 @@ from pydantic.dataclasses import dataclass
 from relation_tf.examples import Example
 from relation_tf.features.field_featurizer import FieldFeaturizer
 from relation_tf.features.readings import CUES, PHRASES, View
-from relation_tf.models.layers import MaxWithinLength, Tensor, ZeroBeyondLength
+from relation_tf.models.layers import Convolution, MaxWithinLength, Tensor, ZeroBeyondLength
 from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 
 _WIDTHS = (3, 4, 5)
@@ -134,8 +134,8 @@ def build(config: Config, featurizer: FieldFeaturizer, label_count: int) -> kera
     sequence = ZeroBeyondLength()(sequence, length)  # [batch, steps, size]
     pools = []
     for width in _WIDTHS:
-        convolution = layers.Conv1D(
-            config.maps, width, padding="same", kernel_regularizer=penalty, name=f"width_{width}"
+        convolution = Convolution(
+            config.maps, width, kernel_regularizer=penalty, name=f"width_{width}"
         )
         pools.append(MaxWithinLength()(convolution(sequence), length))
     # Every activation rises with its input, so it can follow the pooling, where it costs less.

@@ -90,6 +90,22 @@ class ZeroBeyondLength(keras.layers.Layer):
         return tuple(sequence_shape)
 
 
+class Convolution(keras.layers.Conv1D):
+    """`Conv1D` with an output for each step, which answers through a product over `windows`.
+
+    oneDNN's convolution trains faster, but takes forty times as long for a single short row.
+    """
+
+    def __init__(self, maps: int, width: int, **options: Any) -> None:
+        super().__init__(maps, width, padding="same", **options)
+
+    def call(self, sequence: Tensor, training: bool = False) -> Tensor:
+        if training:
+            return super().call(sequence)
+        kernel = ops.reshape(self.kernel, (-1, self.filters))
+        return ops.matmul(windows(sequence, self.kernel_size[0]), kernel) + self.bias
+
+
 class MaxWithinLength(keras.layers.Layer):
     """[batch, steps, width] to [batch, width]: the maximum over each row's own steps, or 0."""
 
@@ -113,5 +129,6 @@ def windows(sequence: Tensor, width: int) -> Tensor:
     A `Dense` layer over this is a convolution. On a CPU it trains twice as fast as `Conv1D` if the
     sequence needs no gradient, and half as fast if it does.
     """
-    padded = ops.pad(sequence, ((0, 0), (width // 2, (width - 1) // 2), (0, 0)))
-    return ops.concatenate([padded[:, at : at + sequence.shape[1]] for at in range(width)], axis=-1)
+    padded = ops.pad(sequence, ((0, 0), ((width - 1) // 2, width // 2), (0, 0)))
+    shifted = [padded[:, at : at + 1 - width or None] for at in range(width)]
+    return ops.concatenate(shifted, axis=-1)

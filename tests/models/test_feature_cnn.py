@@ -8,6 +8,7 @@ from relation_tf.bundles.predictor import _warn_of_missing
 from relation_tf.features.arrays import Arrays
 from relation_tf.labels import LabelSet
 from relation_tf.models import feature_cnn
+from relation_tf.models.layers import Convolution
 from relation_tf.models.table import configured, feature_settings
 from relation_tf.training.inputs import training_stream
 
@@ -63,3 +64,10 @@ def test_the_defaults_answer_every_class_of_bertsrc(public_data, tmp_path):
     scores = model.evaluate("bertsrc:test")
     assert (scores.metric, scores.never_answered) == ("macro_f1", [])
     assert scores.unseen.f1 > 55
+
+
+@pytest.mark.parametrize("width", [3, 4, 5])
+def test_a_convolution_answers_as_it_trains(width):
+    sequence = np.random.default_rng(0).normal(size=(2, 8, 6)).astype(np.float32)
+    layer = Convolution(4, width, bias_initializer="ones")
+    np.testing.assert_allclose(layer(sequence), layer(sequence, training=True), atol=1e-5)
