@@ -35,7 +35,9 @@ def test_scores_agree_with_scikit_learn(pairs):
         assert getattr(scores, f"{average}_f1") == pytest.approx(100 * f1)
     assert scores.accuracy == pytest.approx(100 * sklearn.accuracy_score(truths, answers))
     assert scores.confusion.matrix == sklearn.confusion_matrix(truths, answers).tolist()
-    columns = sklearn.precision_recall_fscore_support(truths, answers, zero_division=0)
+    columns = sklearn.precision_recall_fscore_support(
+        truths, answers, average=None, zero_division=0
+    )
     for row, *expected in zip(scores.per_label.values(), *columns, strict=True):
         found = [row.precision / 100, row.recall / 100, row.f1 / 100, row.support]
         assert found == pytest.approx(expected)

@@ -5,6 +5,7 @@ import pytest
 import relation_tf
 from relation_tf.models import drnn
 from relation_tf.models.layers import DeepPathRNN
+from relation_tf.models.table import feature_settings
 
 
 def papers_pools(layer, network, path):
@@ -44,7 +45,8 @@ def test_the_layer_computes_the_papers_equations_whatever_the_padding(depth):
 
 def test_the_papers_network_has_forty_pools(demo):
     config = drnn.Config(**drnn.PRESETS["paper"])
-    network = drnn.build(config, drnn.fit_featurizer(config, demo), 19)
+    featurizer = drnn.fit_featurizer(demo, **feature_settings("drnn", config))
+    network = drnn.build(config, featurizer, 19)
     assert isinstance(network, keras.Function)
     assert set(network.input) == {"words", "tags", "relations", "hypernyms", "path_lengths"}
     assert network.get_layer("hidden").input.shape[1] == 2 * (300 + 4 * 200) + 6 * 5 * 50
