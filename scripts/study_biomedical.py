@@ -128,10 +128,8 @@ def searches(values: flags.FlagValues, part: str) -> None:
         target = (whole.best_f1 or 0) - _NEAR
         search = partial(relation_tf.tune, values.tuning, space, out=out, seed=seed)
         tuners = search("grid,random,bayesian,hyperband").tuners
-        for name in (
-            "random",
-            "bayesian",
-        ):  # Those that have not come near go on to the last point.
+        # Those that have not come near go on to the last point.
+        for name in ("random", "bayesian"):
             if (tuners[name].best_f1 or 0) < target:
                 tuners |= search(name, max_trials=whole.trials).tuners
         for name, result in tuners.items():

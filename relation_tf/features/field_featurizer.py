@@ -63,7 +63,8 @@ class FieldFeaturizer:
     ) -> FieldFeaturizer:
         own = vector_files.read(vectors_file) if vectors_file else None
         parser = Parser(spacy_models.find(spacy_model), cached=True)
-        word_vectors, given = own or vectors.of_spacy(parser.model), view.given_in(examples)
+        word_vectors, counts = own or vectors.of_spacy(parser.model), view.given_in(examples)
+        given = sorted(counts)
         # One pair from each text, or a text with many pairs would make its own words frequent.
         sample = list({example.text: example for example in examples}.values())
         read = list(readings(sample, view, given, parser))
@@ -76,7 +77,6 @@ class FieldFeaturizer:
             name: _frequent([{each.cues[name]} for each in read])
             for name in CUES * (not view.group)
         }
-        counts = Counter(name for example in examples for name in given_fields(example, given))
         usual = [name for name in given if 2 * counts[name] > len(examples)]
         state = FieldState(view, given, usual, marks, cues, spacy_model, bool(own))
         return cls(state, parser, word_vectors)

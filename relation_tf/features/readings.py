@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -65,10 +66,10 @@ class View:
     def marks(self) -> Sequence[str]:
         return MARKS if self.positions else MARKS[:1]
 
-    def given_in(self, examples: Sequence[Example]) -> list[str]:
-        """The fields and types that this view reads and some of the examples give."""
+    def given_in(self, examples: Sequence[Example]) -> Counter[str]:
+        """How many of the examples give each field and type that this view reads."""
         read = {*GROUPS[self.group], *(() if self.group else CUES)}
-        return sorted({name for example in examples for name in given_fields(example, read)})
+        return Counter(name for example in examples for name in given_fields(example, read))
 
 
 @dataclass(frozen=True, slots=True)

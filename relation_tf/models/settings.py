@@ -49,6 +49,11 @@ class TrainingConfig:
         True, description="Fit a bias for the negative label on the validation data."
     )
 
+    @classmethod
+    def names(cls) -> list[str]:
+        """All that a user may set."""
+        return ["preset", *(field.name for field in dataclasses.fields(cls))]
+
 
 def with_default(name: str, default: object) -> Any:
     """A shared setting with a model's own default."""
@@ -67,14 +72,14 @@ def configure[Config: TrainingConfig](
     config: type[Config], presets: Mapping[str, Mapping[str, Any]], chosen: Mapping[str, Any]
 ) -> Config:
     """The defaults, overruled by the chosen `preset`, overruled by the other choices."""
-    names = [field.name for field in dataclasses.fields(config)]
+    names = config.names()
     values = {name.strip().lower(): value for name, value in chosen.items()}
     preset = str(values.pop("preset", "default")).lower()
     if preset not in (known := ["default", *presets]):
         raise unknown("preset", preset, known)
     for name in values:
         if name not in names:
-            raise unknown("setting", name, ["preset", *names])
+            raise unknown("setting", name, names)
     try:
         return config(**{**presets.get(preset, {}), **values})
     except ValidationError as error:

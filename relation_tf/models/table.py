@@ -8,7 +8,6 @@ A model's module defines:
     build             (config, featurizer, number of labels) -> keras.Model that gives logits
 """
 
-import dataclasses
 import inspect
 from collections.abc import Mapping
 from importlib import import_module
@@ -36,7 +35,7 @@ def architecture(name: str) -> ModuleType:
 
 
 def setting_names(name: str) -> list[str]:
-    return ["preset", *(field.name for field in dataclasses.fields(architecture(name).Config))]
+    return list(architecture(name).Config.names())
 
 
 def feature_settings(name: str, config: TrainingConfig) -> dict[str, Any]:

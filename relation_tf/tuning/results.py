@@ -31,14 +31,19 @@ class TunerResult:
     @classmethod
     def of(cls, record: TunerRecord, folder: Path) -> TunerResult:
         statuses = [trial.status for trial in record.trials]
-        progress = record.progress
         counts = (len(statuses), statuses.count("stopped"), statuses.count("failed"))
         if record.best is None:
-            return cls(*counts, record.seconds, progress)
+            return cls(*counts, record.seconds, record.progress)
         best, version = record.trials[record.best], folder / record.bundles[record.best]
         scores = Bundle.open(version).manifest.scores
         return cls(
-            *counts, record.seconds, progress, best.score, best.settings, str(version), scores
+            *counts,
+            record.seconds,
+            record.progress,
+            best.score,
+            best.settings,
+            str(version),
+            scores,
         )
 
 
