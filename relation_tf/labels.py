@@ -20,6 +20,8 @@ _TEMPORAL_INVERSES = (
     ("ibefore", "iafter"),
     ("begins", "begun_by"),
     ("ends", "ended_by"),
+    ("during", "during_inv"),
+    ("identity", "identity"),
     ("vague", "vague"),
     ("simultaneous", "simultaneous"),
 )
@@ -59,6 +61,11 @@ class LabelSet:
             if label not in mapping and inverse not in mapping:
                 mapping.update({label: inverse, inverse: label})
         return cls(tuple(sorted({*seen, *mapping})), negative, dict(sorted(mapping.items())))
+
+    @property
+    def temporal(self) -> bool:
+        """Whether the labels put things in order of time."""
+        return not {"before", "after"}.isdisjoint(map(_plain, self.names))
 
     def spell(self, label: str) -> str:
         """This set's spelling of a label from another file; an unknown label stays as it is."""

@@ -3,9 +3,8 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
-from xml.parsers import expat
 
+from relation_tf.corpora.xml import Element, parse_xml
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Span
 
@@ -16,17 +15,6 @@ _OPENING = re.compile(r"<(document|sentence)[\s>]", re.IGNORECASE)
 _RANGE = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
 
 
-class _Element(NamedTuple):
-    line: int
-    name: str
-    attributes: Mapping[str, str]
-
-    def required(self, attribute: str) -> str:
-        if attribute.lower() not in self.attributes:
-            raise RelationError(f"the {self.name} has no {attribute}. Add that attribute.")
-        return self.attributes[attribute.lower()]
-
-
 def recognises(line: str) -> bool:
     return line.startswith("<") and bool(_OPENING.search(line))
 
@@ -34,7 +22,7 @@ def recognises(line: str) -> bool:
 def read(lines: Sequence[str]) -> Iterator[Example]:
     document, text = None, ""
     entities: dict[str, Span] = {}
-    for element in _elements("".join(lines)):
+    for element in parse_xml("".join(lines)).elements:
         with located(f"line {element.line}"):
             if element.name == "document":
                 document = element.attributes.get("id")
@@ -48,32 +36,7 @@ def read(lines: Sequence[str]) -> Iterator[Example]:
                 yield Example(text, head, tail, _label(element), identifier, document)
 
 
-def _elements(content: str) -> list[_Element]:
-    """The elements in document order. expat gives their lines, which ElementTree does not."""
-    elements: list[_Element] = []
-    parser = expat.ParserCreate()
-    body = content.lstrip()  # XML allows nothing before its declaration.
-    skipped = content.count("\n", 0, len(content) - len(body))
-
-    def opened(name: str, attributes: dict[str, str]) -> None:
-        lowered = {key.lower(): value for key, value in attributes.items()}
-        elements.append(_Element(parser.CurrentLineNumber + skipped, name.lower(), lowered))
-
-    def declared(*_: object) -> None:
-        raise RelationError("the file declares an XML entity. Write its text out instead.")
-
-    parser.StartElementHandler, parser.EntityDeclHandler = opened, declared
-    try:
-        parser.Parse(body, True)
-    except expat.ExpatError as error:
-        raise RelationError(
-            f"line {error.lineno + skipped}: not valid XML ({expat.ErrorString(error.code)}). "
-            "Correct it there; if the file was cut short, copy it again."
-        ) from None
-    return elements
-
-
-def _span(entity: _Element, text: str) -> Span:
+def _span(entity: Element, text: str) -> Span:
     offsets = entity.required("charOffset")
     ranges = [_RANGE.fullmatch(part) for part in offsets.split(";")]
     parts = tuple(sorted((int(match[1]), int(match[2]) + 1) for match in ranges if match))
@@ -100,7 +63,7 @@ def _entity(identifier: str, entities: Mapping[str, Span]) -> Span:
     return entities[identifier]
 
 
-def _label(pair: _Element) -> str | None:
+def _label(pair: Element) -> str | None:
     interacts = pair.attributes.get("ddi", "").strip().lower()
     kind = pair.attributes.get("type", "").strip().lower()
     if interacts not in ("true", "false", ""):

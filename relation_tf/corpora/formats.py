@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from relation_tf.corpora import chemprot, ddi, jsonl, pkde4j, semeval
+from relation_tf.corpora import chemprot, ddi, jsonl, pkde4j, semeval, timeml
 from relation_tf.errors import RelationError, unknown
 from relation_tf.examples import Example, Prediction
 
@@ -23,6 +23,7 @@ class Reader:
 READERS = {
     "chemprot": Reader(chemprot.recognises, chemprot.read),
     "jsonl": Reader(jsonl.recognises, jsonl.read),
+    "timeml": Reader(timeml.recognises, timeml.read),
     "ddi": Reader(ddi.recognises, ddi.read),
     "pkde4j": Reader(pkde4j.recognises, pkde4j.read),
     "semeval": Reader(semeval.recognises, semeval.read),
@@ -45,8 +46,8 @@ def recognise(lines: Sequence[str]) -> Reader:
         '  {"text": "Smoking causes cancer.", "head": {"start": 0, "end": 7}, '
         '"tail": {"start": 15, "end": 21}, "label": "causes"}\n'
         '  1<TAB>"<e1>Smoking</e1> causes <e2>cancer</e2>."  with its label on the next line\n'
-        "A table needs the headings Entity-L, Entity-R, Sentence and Label. DDI's XML and "
-        "ChemProt are also read: see docs/data.md."
+        "A table needs the headings Entity-L, Entity-R, Sentence and Label. DDI's XML, "
+        "ChemProt and TimeML are also read: see docs/data.md."
     )
 
 

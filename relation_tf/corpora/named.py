@@ -1,48 +1,38 @@
 """Public corpora by name, such as `semeval2010:train`, from pinned and hash-checked sources."""
 
-import logging
-import os
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
-from relation_tf.corpora.pkde4j import COARSE_LABEL
-from relation_tf.errors import RelationError, unknown
-from relation_tf.storage import cache_folder
-
-logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class PinnedFile:
-    name: str
-    """Its place under `$RELATION_TF_DATA` and in the cache."""
-    url: str
-    sha256: str
+from relation_tf.corpora import pkde4j, tbdense
+from relation_tf.corpora.pinned import GITHUB, PinnedFile
+from relation_tf.errors import unknown
+from relation_tf.examples import Example
 
 
 @dataclass(frozen=True)
 class Part:
-    """A split of a corpus."""
+    """A file of a corpus's split."""
 
     file: PinnedFile
     folder: str | None = None
-    """Its folder, if the file is a zip archive."""
-    label_key: str | None = None
-    """The key of its records that holds the label to use, if that is not the usual one."""
-
-    def path(self) -> Path:
-        """The file on this machine, fetched if need be."""
-        return _local(self.file)
+    """The split's folder, if the file is a zip archive."""
+    read: Callable[[Sequence[str]], Iterator[Example]] | None = None
+    """How to read its lines, if not as a user's file in that format is read."""
 
 
-_GITHUB = "https://raw.githubusercontent.com"
+def _with_coarse_labels(lines: Sequence[str]) -> Iterator[Example]:
+    for example in pkde4j.read(lines):
+        yield replace(example, label=example.extra[pkde4j.COARSE_LABEL], extra={})
+
+
 _SEMEVAL = (
-    f"{_GITHUB}/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus"
+    f"{GITHUB}/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus"
 )
 _BERTSRC = {
     split: PinnedFile(
         f"bertsrc/{name}.csv",
-        f"{_GITHUB}/ssr01357/BertSRC/18c958e853576f6a0486a1a64ff7b2dfcd7f78c7/data/{name}.csv",
+        f"{GITHUB}/ssr01357/BertSRC/18c958e853576f6a0486a1a64ff7b2dfcd7f78c7/data/{name}.csv",
         sha256,
     )
     for split, name, sha256 in (
@@ -54,7 +44,7 @@ _BERTSRC = {
 _CHEMPROT = {
     split: PinnedFile(
         f"chemprot/{split}.txt",
-        f"{_GITHUB}/allenai/scibert/06793f77d7278898159ed50da30d173cdc8fdea9/data/"
+        f"{GITHUB}/allenai/scibert/06793f77d7278898159ed50da30d173cdc8fdea9/data/"
         f"text_classification/chemprot/{split}.txt",
         sha256,
     )
@@ -66,80 +56,49 @@ _CHEMPROT = {
 }
 _DDI = PinnedFile(
     "ddi2013/DDICorpus-2013.zip",
-    f"{_GITHUB}/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip",
+    f"{GITHUB}/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip",
     "87fc63e32ebce20d9841c372e0c594ec72d60882ab5621550ca73c3eaf80ab60",
 )
 
+_SEMEVAL_FILES = {
+    "train": PinnedFile(
+        "semeval2010/TRAIN_FILE.TXT",
+        f"{_SEMEVAL}/SemEval2010_task8_training/TRAIN_FILE.TXT",
+        "c22fee88957d245a4b1650c6743eb8c594dcdeffc6a2aa1fa6cced059eebf0e3",
+    ),
+    "test": PinnedFile(
+        "semeval2010/TEST_FILE_FULL.TXT",
+        f"{_SEMEVAL}/SemEval2010_task8_testing_keys/TEST_FILE_FULL.TXT",
+        "9ec7a35d5582b4da0fb72aa55a6121bc414ade573459e1dcf68bf189f8c18ae8",
+    ),
+}
+
 CORPORA = {
-    "semeval2010": {
-        "train": Part(
-            PinnedFile(
-                "semeval2010/TRAIN_FILE.TXT",
-                f"{_SEMEVAL}/SemEval2010_task8_training/TRAIN_FILE.TXT",
-                "c22fee88957d245a4b1650c6743eb8c594dcdeffc6a2aa1fa6cced059eebf0e3",
-            )
-        ),
-        "test": Part(
-            PinnedFile(
-                "semeval2010/TEST_FILE_FULL.TXT",
-                f"{_SEMEVAL}/SemEval2010_task8_testing_keys/TEST_FILE_FULL.TXT",
-                "9ec7a35d5582b4da0fb72aa55a6121bc414ade573459e1dcf68bf189f8c18ae8",
-            )
-        ),
-    },
-    "bertsrc": {split: Part(file) for split, file in _BERTSRC.items()},
+    "semeval2010": {split: [Part(file)] for split, file in _SEMEVAL_FILES.items()},
+    "bertsrc": {split: [Part(file)] for split, file in _BERTSRC.items()},
     "bertsrc-binary": {
-        split: Part(file, label_key=COARSE_LABEL) for split, file in _BERTSRC.items()
+        split: [Part(file, read=_with_coarse_labels)] for split, file in _BERTSRC.items()
     },
     "ddi2013": {
-        "train": Part(_DDI, "DDICorpus/Train/"),
-        "test": Part(_DDI, "DDICorpus/Test/Test for DDI Extraction task/"),
+        "train": [Part(_DDI, "DDICorpus/Train/")],
+        "test": [Part(_DDI, "DDICorpus/Test/Test for DDI Extraction task/")],
     },
-    "chemprot": {split: Part(file) for split, file in _CHEMPROT.items()},
+    "chemprot": {split: [Part(file)] for split, file in _CHEMPROT.items()},
+    "tbdense": {
+        split: [Part(file, read=partial(tbdense.read, tbdense.LINKS)) for file in files]
+        for split, files in tbdense.DOCUMENTS.items()
+    },
 }
 
 
 def parts(source: str) -> list[Part]:
-    """The splits that a name such as `chemprot:all` stands for; none if it names no corpus."""
+    """The files that a name such as `chemprot:all` stands for; none if it names no corpus."""
     corpus, _, split = source.lower().partition(":")
     if corpus not in CORPORA:
         return []
     splits = CORPORA[corpus]
     if split == "all":
-        return list(splits.values())
+        return [part for each in splits.values() for part in each]
     if (split := {"validation": "dev"}.get(split, split)) not in splits:
         raise unknown("corpus", source, (f"{corpus}:{name}" for name in (*splits, "all")))
-    return [splits[split]]
-
-
-def _local(pinned: PinnedFile) -> Path:
-    if folder := os.environ.get("RELATION_TF_DATA"):
-        path = Path(folder, pinned.name)
-        if not path.is_file():
-            raise RelationError(
-                f"RELATION_TF_DATA is set, but {path} does not exist. "
-                "Put the file there, or unset the variable to download it."
-            )
-        return path
-    return _download(pinned)
-
-
-def _download(pinned: PinnedFile) -> Path:
-    import pooch
-
-    path = cache_folder() / "corpora" / pinned.name
-    if not path.exists():
-        logger.info("Downloading %s", pinned.url)
-    pooch.get_logger().setLevel(logging.WARNING)
-    try:
-        pooch.retrieve(pinned.url, f"sha256:{pinned.sha256}", path.name, path.parent)
-    except OSError as error:
-        cause = f"{type(error).__name__}: {str(error)[:200]}"
-    except ValueError:
-        cause = "its SHA-256 hash is not the pinned one"
-    else:
-        return path
-    raise RelationError(
-        f"Could not download {pinned.url} ({cause}).\nCheck the network and try again, or save "
-        f"the file as FOLDER/{pinned.name} and set RELATION_TF_DATA=FOLDER."
-    )
+    return splits[split]

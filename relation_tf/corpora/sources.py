@@ -8,7 +8,6 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import filterfalse, zip_longest
 from pathlib import Path
 
@@ -24,19 +23,18 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # Our errors 
 Source = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 2**30
-_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", ".csv", ".tsv", ".xml")
+_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt", ".csv", ".tsv", ".xml", ".tml")
 _LAST_LETTER = re.compile(r"(?<=\w)\w\b")
 
 
 def read(source: Source, *, labelled: bool = False) -> list[Example]:
     """The examples of a source, in order. With `labelled`, one without a label is an error."""
     examples = []
-    for name, data, label_key in _contents(source):
+    for name, data, part in _contents(source):
         with located(name):
             lines = _decoded(data)
-            found = list(formats.recognise(lines).read(lines))
-            if label_key:
-                found = [replace(each, label=each.extra[label_key], extra={}) for each in found]
+            reader = part.read if part and part.read else formats.recognise(lines).read
+            found = list(reader(lines))
             if labelled:
                 require_labels(found)
         if _ends_look_inclusive(found):
@@ -51,21 +49,21 @@ def read(source: Source, *, labelled: bool = False) -> list[Example]:
     return examples
 
 
-def _contents(source: Source) -> Iterator[tuple[str, bytes, str | None]]:
-    """The name and the bytes of each file, and the key of its label if a corpus names one."""
+def _contents(source: Source) -> Iterator[tuple[str, bytes, named.Part | None]]:
+    """The name and the bytes of each file, and what a named corpus says of it."""
     parts = _corpus_parts(source)
     for path, part in zip_longest(files_of(source), parts):
         name = "standard input" if path is None else str(path)
         with located(name):
             data = _bytes(path)
         if not (part and part.folder):
-            yield name, data, part.label_key if part else None
+            yield name, data, part
             continue
         try:
             archive = zipfile.ZipFile(io.BytesIO(data))
             for member in sorted(archive.namelist()):
                 if member.startswith(part.folder) and member.endswith(_DATA_SUFFIXES):
-                    yield f"{name}/{member}", archive.read(member), part.label_key
+                    yield f"{name}/{member}", archive.read(member), part
         except (zipfile.BadZipFile, zlib.error) as error:
             raise RelationError(f"{name}: {error}. Copy the archive again.") from None
 
@@ -102,7 +100,7 @@ def files_of(source: Source) -> list[Path | None]:
         return [None]
     path = Path(source).expanduser()
     if parts := _corpus_parts(source):
-        return [part.path() for part in parts]
+        return [part.file.path() for part in parts]
     if source == "" or not path.exists():
         raise RelationError(
             f"{source}: no such file or folder. Check the path, or name a corpus and its split, "

@@ -136,7 +136,7 @@ def test_ddi_keeps_types_documents_and_discontinuous_mentions(read):
         (XML.replace("0-5", "0-7"), "line 4: charOffset 0-7 selects"),
         (XML.replace('e2="b"', 'e2="c"'), "line 6: the sentence has no entity 'c'"),
         (XML[:-30], "line 7: not valid XML"),
-        (XML.replace("?>", '?>\n<!DOCTYPE d [<!ENTITY a "b">]>'), "declares an XML entity"),
+        (XML.replace("?>", '?>\n<!DOCTYPE d [<!ENTITY a "b">]>'), "line 2: the XML entity 'a'"),
         ('{"text": "<< a >> b", "label": "x"}', r"line 1: the text must mark one mention as \[\["),
         ('{"text": "<<a>> [[b]]"}', "with the spaces"),
         ('{"text": "<< a >> [[ b ]], p << 0.1"}', "twice"),

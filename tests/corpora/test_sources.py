@@ -4,7 +4,8 @@ import pytest
 
 import relation_tf
 from relation_tf import RelationError
-from relation_tf.corpora import named, sources
+from relation_tf.corpora import named, sources, tbdense
+from relation_tf.corpora.pinned import PinnedFile
 
 CONTENT = b'1\t"<e1>Rain</e1> caused a <e2>flood</e2>."\r\nOther\r\nComment:\r\n\r\n'
 
@@ -12,8 +13,8 @@ CONTENT = b'1\t"<e1>Rain</e1> caused a <e2>flood</e2>."\r\nOther\r\nComment:\r\n
 @pytest.fixture
 def pinned(file_server, monkeypatch, tmp_path):
     folder, address, asked = file_server
-    file = named.PinnedFile("toy/a.txt", f"{address}/a.txt", hashlib.sha256(CONTENT).hexdigest())
-    monkeypatch.setitem(named.CORPORA, "toy", {"train": named.Part(file)})
+    file = PinnedFile("toy/a.txt", f"{address}/a.txt", hashlib.sha256(CONTENT).hexdigest())
+    monkeypatch.setitem(named.CORPORA, "toy", {"train": [named.Part(file)]})
     monkeypatch.setenv("RELATION_TF_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("RELATION_TF_DATA", raising=False)
     return folder / "a.txt", asked
@@ -82,9 +83,13 @@ def test_a_failed_conversion_leaves_the_earlier_output(tmp_path, demo):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_semeval_has_its_pinned_hashes_and_published_counts(public_data):
-    for pin in {part.file for parts in named.CORPORA.values() for part in parts.values()}:
+def test_every_corpus_has_its_pinned_hashes(public_data):
+    files = {part.file for corpus in named.CORPORA for part in named.parts(f"{corpus}:all")}
+    for pin in (*files, tbdense.LINKS):
         assert hashlib.sha256((public_data / pin.name).read_bytes()).hexdigest() == pin.sha256
+
+
+def test_semeval_has_its_published_counts(public_data):
     training, test = relation_tf.read("semeval2010:train"), relation_tf.read("semeval2010:test")
     unlabelled = relation_tf.read(public_data / "semeval2010/TEST_FILE.txt")
     assert (len(training), len(test), len({each.label for each in training})) == (8000, 2717, 19)

@@ -1,0 +1,86 @@
+"""Where sentences end, by rule: it needs no parser, and looks only at the words nearby."""
+
+import re
+from itertools import pairwise
+
+REACH_WORDS = 80
+"""How far from a span its sentence may extend."""
+REACH_CHARACTERS = 2000
+"""The same bound in characters, for text without spaces."""
+
+_WORD = re.compile(r"\S+")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\u2029|\f")
+_CLOSERS = "\"')]”’»"
+_OPENERS = "\"'([“‘«"
+_INITIALS = re.compile(r"([^\W\d]\.)+|[^\W\d]{1,2}\.[^\W\d]\.")
+_ABBREVIATIONS = frozenset(
+    "mr mrs ms dr prof st mt jr sr rev gen col lt sgt capt sen rep gov inc ltd co corp bros dept "  # noqa: SIM905
+    "univ vs etc cf al fig figs eq no nos vol pp approx ca sp spp ft "
+    "jan feb apr aug sep sept oct nov dec".split()
+)
+_FUNCTION_WORDS = frozenset(
+    "a an the this that these those it its he she we they his her our their there in on at of to "  # noqa: SIM905
+    "for from by with as and but or if when while after before however is was are were".split()
+)
+
+
+def sentence_start(text: str, start: int) -> int:
+    """Where the sentence begins that holds the visible character at `start`."""
+    first = _WORD.match(text, start)
+    assert first is not None
+    before = text[:start].rsplit(maxsplit=REACH_WORDS)
+    floor = len(before[0]) if len(before) > REACH_WORDS else 0
+    *earlier, word = _WORD.finditer(text, floor, first.end())
+    budget = REACH_CHARACTERS - (start - word.start())
+    if budget < 0:
+        return start - REACH_CHARACTERS
+    for previous in reversed(earlier):
+        budget -= len(previous[0])
+        if budget < 0 or _ends_sentence(previous, word):
+            break
+        word = previous
+    return word.start()
+
+
+def sentence_end(text: str, end: int) -> int:
+    """Where the sentence ends that holds the visible character before `end`."""
+    # From the start of the span's last word, since all of that word may be an abbreviation.
+    last = text[max(0, end - REACH_CHARACTERS) : end].rsplit(maxsplit=1)[-1]
+    later = _WORD.finditer(text, end - len(last))
+    word = next(later)
+    budget = REACH_CHARACTERS - (word.end() - end)
+    if budget < 0:
+        return end + REACH_CHARACTERS
+    for _, following in zip(range(REACH_WORDS), later, strict=False):
+        budget -= len(following[0])
+        if budget < 0 or _ends_sentence(word, following):
+            break
+        word = following
+    return word.end()
+
+
+def in_one_sentence(text: str, start: int, end: int) -> bool:
+    """Whether no sentence ends between two offsets."""
+    words = _WORD.finditer(text, max(0, start - REACH_CHARACTERS), end + REACH_CHARACTERS)
+    return not any(
+        start < word.end() < end and _ends_sentence(word, following)
+        for word, following in pairwise(words)
+    )
+
+
+def _ends_sentence(word: re.Match[str], following: re.Match[str]) -> bool:
+    """Whether a sentence ends between two neighbouring words."""
+    if word[0][-1].isalnum() and word.string[word.end() : following.start()] == " ":
+        return False  # Nearly always, and the rest is slow.
+    last = word[0].rstrip(_CLOSERS).lstrip(_OPENERS).lower()
+    first = following[0].lstrip(_OPENERS)
+    capital = first[:1].isupper()
+    if last.endswith(".") and (last[:-1] in _ABBREVIATIONS or _INITIALS.fullmatch(last)):
+        if capital and first.rstrip(",").lower() in _FUNCTION_WORDS:
+            return True
+    elif last.endswith((".", "!", "?", "…", "。", "！", "？")):
+        return True
+    # A heading has no full stop. A phrase that breaks off, as at a page's end, is no heading.
+    breaks_off = last in _FUNCTION_WORDS or last.endswith((",", ";"))
+    blank_line = _BLANK_LINE.search(word.string, word.end(), following.start())
+    return capital and not breaks_off and blank_line is not None
