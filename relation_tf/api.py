@@ -52,12 +52,22 @@ class Model:
         """A prediction for each example, native record or marked text, in order."""
         return self._predictor.predict(examples_of(examples))
 
-    def evaluate(self, data: Data, *, metric: str | None = None) -> Scores:
-        """Scores labelled data. The headline is the metric of training, unless one is named."""
-        metric = checked_metric(metric or self.manifest.metric)
-        predictions = self._predictor.predict(labelled_examples(data))
-        seen = self._predictor.bundle.text_hashes()
-        return scores.score_predictions(predictions, self.manifest.labels, metric, seen)
+    def evaluate(
+        self, data: Data, *, metric: str | None = None, against: Model | PathName | None = None
+    ) -> Scores:
+        """Scores labelled data, and tests the difference from the model `against`.
+
+        The headline is the metric of training, unless one is named.
+        """
+        metric, examples = checked_metric(metric or self.manifest.metric), labelled_examples(data)
+        seen, rival = self._predictor.bundle.text_hashes(), []
+        if against is not None:
+            other = against if isinstance(against, Model) else load(against)
+            seen, rival = seen | other._predictor.bundle.text_hashes(), other.predict(examples)
+        predictions = self._predictor.predict(examples)
+        return scores.score_predictions(
+            predictions, self.manifest.labels, metric, seen, sliced=True, rival=rival
+        )
 
 
 def read(source: Source) -> list[Example]:

@@ -15,6 +15,7 @@ from absl import flags
 import relation_tf
 from relation_tf.cli import options
 from relation_tf.cli.main import main
+from relation_tf.cli.markdown import heading, row
 from relation_tf.errors import unknown
 
 REQUIRED = ("out",)
@@ -145,17 +146,6 @@ def searches(values: flags.FlagValues, part: str) -> None:
                     ),
                     ", ".join(map(str, result.best_settings.values())),
                 )
-
-
-def heading(*names: str) -> None:
-    print()
-    row(*names)
-    print("|---" * len(names) + "|")
-
-
-def row(*cells: object) -> None:
-    shown = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print(f"| {' | '.join(shown)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ REQUIRED = ("model_dir", "data")
 def define(values: flags.FlagValues) -> None:
     options.model_dir(values)
     options.text(values, "data", f"The labelled data: {options.SOURCE}.")
+    options.text(values, "against", "Another model's folder, to test the difference from it.")
     options.metric(values, "the one used in training")
     flags.DEFINE_bool("json", False, "Print one JSON object, with the confusion matrix.", values)
 
@@ -27,7 +28,8 @@ def run(values: flags.FlagValues) -> None:
 
     metric = values.metric and checked_metric(values.metric)
     examples = labelled_examples(values.data)
-    scores = relation_tf.load(values.model_dir).evaluate(examples, metric=metric).to_record()
+    model = relation_tf.load(values.model_dir)
+    scores = model.evaluate(examples, metric=metric, against=values.against).to_record()
     if values.json:
         print(json.dumps(scores))
     else:

@@ -18,6 +18,9 @@ if TYPE_CHECKING:  # They bring in SciPy, which `convert` should not wait for.
     from relation_tf.evaluation.folds import Comparison
     from relation_tf.tuning.results import SearchResult
 
+_SIGNIFICANT = 0.05
+_SLICE_NAMES = {"within": "within a sentence", "across": "across sentences"}
+
 
 def write(output: Output, records: Iterable[Example | Prediction]) -> None:
     text = output.write(records)
@@ -26,7 +29,7 @@ def write(output: Output, records: Iterable[Example | Prediction]) -> None:
 
 
 def print_scores(scores: Mapping[str, Any], scored: str) -> None:
-    """Prints the record of a `Scores`: a table of labels, and last the headline."""
+    """Prints the record of a `Scores`: tables of labels and slices, and last the headline."""
     headings = ("precision", "recall", "f1", "support")
     _print_table(
         ("label", *headings),
@@ -35,6 +38,7 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
             for label, row in scores["per_label"].items()
         ),
     )
+    _print_slices(scores)
     majority = scores["majority"]
     others = ("accuracy", "micro_f1", "macro_f1", "weighted_f1")
     print("\n" + ", ".join(f"{name} {scores[name]:.1f}" for name in others))
@@ -48,6 +52,21 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
         print(f"{scores['overlap']} of them have a text from training, which flatters the model.")
     if scores["unseen"]:
         print(_headline(scores["unseen"], "unseen examples"))
+
+
+def _print_slices(scores: Mapping[str, Any]) -> None:
+    rows = {}  # By name, since the pairs with the creation time are a slice in two ways.
+    for slices in scores["slices"].values():
+        for name, each in slices.items() if len(slices) > 1 else ():
+            interval = "{:.1f} to {:.1f}".format(*ends) if (ends := each["interval"]) else ""
+            rival = each["against"]
+            beside = [rival["f1"], f"{rival['p_value']:.3f}"] if rival else [each["majority"]["f1"]]
+            shown = _SLICE_NAMES.get(name) or _printable(name)
+            rows[name] = (shown, each["examples"], each["f1"], interval, *beside)
+    if rows:
+        print()
+        last = ("other model", "p") if scores["against"] else ("majority",)
+        _print_table(("slice", "examples", scores["metric"], "95% interval", *last), rows.values())
 
 
 def print_comparison(comparison: Comparison) -> None:
@@ -118,7 +137,18 @@ def _headline(scores: Mapping[str, Any], scored: str) -> str:
     interval = (
         " (95% interval {:.1f} to {:.1f})".format(*ends) if (ends := scores["interval"]) else ""
     )
-    return f"{scores['metric']} {scores['f1']:.2f}{interval} on {scores['examples']} {scored}"
+    line = f"{scores['metric']} {scores['f1']:.2f}{interval} on {scores['examples']} {scored}"
+    return f"{line}\n{_lead(scores['against'])}" if scores["against"] else line
+
+
+def _lead(rival: Mapping[str, Any]) -> str:
+    verdict = "is unlikely to be luck" if rival["p_value"] < _SIGNIFICANT else "may be luck"
+    if 2 * 0.5 ** rival["documents"] >= _SIGNIFICANT:
+        verdict = "cannot be told from luck with fewer than six documents"
+    return (
+        f"The other model has {rival['f1']:.2f}. The difference, {rival['difference']:+.2f}, "
+        f"{verdict} (p = {rival['p_value']:.3f}; documents or texts: {rival['documents']})."
+    )
 
 
 def _printable(label: str) -> str:

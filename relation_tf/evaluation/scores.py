@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ import numpy as np
 from relation_tf.corpora.splits import group_numbers, groups
 from relation_tf.errors import RelationError, excerpt, listed
 from relation_tf.evaluation import metrics
-from relation_tf.evaluation.metrics import METRICS, Tally, percent
+from relation_tf.evaluation.metrics import METRICS, Indices, Tally, percent
+from relation_tf.evaluation.significance import Rival, paired_test
+from relation_tf.evaluation.slices import slices_of
 from relation_tf.examples import Prediction, text_hash
 from relation_tf.labels import MAX_LABELS, LabelSet
 
@@ -67,15 +69,26 @@ class Scores:
     """How many of the examples have a text that the model was trained on."""
     unseen: Scores | None = None
     """The scores of the other examples alone, if there are both kinds."""
+    slices: dict[str, dict[str, Scores]] = field(default_factory=dict)
+    """By `types`, `distance` and `sentences`, the scores of each slice."""
+    against: Rival | None = None
 
     def to_record(self) -> dict[str, Any]:
         return asdict(self)
 
 
 def score_predictions(
-    predictions: Sequence[Prediction], labels: LabelSet, metric: str, seen: Collection[str]
+    predictions: Sequence[Prediction],
+    labels: LabelSet,
+    metric: str,
+    seen: Collection[str],
+    sliced: bool = False,
+    rival: Sequence[Prediction] = (),
 ) -> Scores:
-    """Scores predictions for labelled examples. `seen` holds the hashes of training texts."""
+    """Scores predictions for labelled examples. `seen` holds the hashes of training texts.
+
+    `rival` holds another model's predictions for the same examples, to test against.
+    """
     written = {str(prediction.example.label) for prediction in predictions}
     spelling = {label: labels.spell(label) for label in written}
     if strange := sorted(set(spelling.values()) - set(labels.names)):
@@ -84,16 +97,25 @@ def score_predictions(
             listed(strange),
         )
 
-    def score(part: Sequence[Prediction]) -> Scores:
-        examples = [prediction.example for prediction in part]
-        truths = [spelling[str(example.label)] for example in examples]
-        answers = [prediction.predicted for prediction in part]
-        return _score(truths, answers, groups(examples), labels.negative, metric)
+    examples = [prediction.example for prediction in predictions]
+    respelt = {label: labels.spell(label) for label in {each.predicted for each in rival}}
 
-    unseen = [each for each in predictions if text_hash(each.example.text) not in seen]
-    overlap = len(predictions) - len(unseen)
+    def score(part: Sequence[int]) -> Scores:
+        truths = [spelling[str(examples[at].label)] for at in part]
+        answers = [predictions[at].predicted for at in part]
+        others = [respelt[rival[at].predicted] for at in part if rival]
+        grouping = groups([examples[at] for at in part])
+        return _score(truths, answers, grouping, labels.negative, metric, others)
+
+    whole = score(range(len(examples)))
+    unseen = [at for at, example in enumerate(examples) if text_hash(example.text) not in seen]
+    overlap = len(examples) - len(unseen)
+    slices = {
+        way: {name: score(part) if len(parts) > 1 else whole for name, part in parts.items()}
+        for way, parts in (slices_of(examples) if sliced else {}).items()
+    }
     apart = score(unseen) if overlap and unseen else None
-    return replace(score(predictions), overlap=overlap, unseen=apart)
+    return replace(whole, overlap=overlap, unseen=apart, slices=slices)
 
 
 def score_answers(answers: Mapping[str, str], key: Mapping[str, str]) -> Scores:
@@ -113,6 +135,7 @@ def _score(
     grouping: list[list[int]],
     negative: str | None,
     metric: str,
+    rival_labels: Sequence[str] = (),
 ) -> Scores:
     names = sorted({*true_labels, *filter(None, answered_labels)})
     if len(names) > 2 * MAX_LABELS:
@@ -142,6 +165,17 @@ def _score(
     ]
     low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
 
+    against = None
+    if rival_labels:
+        both = list(dict.fromkeys([*names, *rival_labels]))
+        place = {name: at for at, name in enumerate(both)}
+
+        def score(given: Indices) -> float:
+            return headline(Tally.of(both, negative, truths, given))
+
+        rival = np.array([place[label] for label in rival_labels])
+        against = paired_test(score, answers, rival, group_of)
+
     return Scores(
         metric=metric,
         f1=headline(tally),
@@ -161,4 +195,5 @@ def _score(
         confusion=Confusion(names, matrix[:, :-1].tolist()),
         collapsed=tally.collapsed,
         never_answered=tally.never_answered,
+        against=against,
     )

@@ -6,8 +6,8 @@ from typing import ClassVar, Literal, Protocol
 
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
-from relation_tf.features.field_featurizer import FieldFeaturizer
 from relation_tf.features.path_featurizer import PathFeaturizer
+from relation_tf.features.reading_featurizer import ReadingFeaturizer
 
 Decoding = Literal["forward", "inverse", "both"]
 
@@ -37,7 +37,7 @@ class Featurizer(Protocol):
 
 LOADERS: dict[str, Callable[[Path, Mapping[str, str]], Featurizer]] = {
     PathFeaturizer.name: PathFeaturizer.load,
-    FieldFeaturizer.name: FieldFeaturizer.load,
+    ReadingFeaturizer.name: ReadingFeaturizer.load,
 }
 
 

@@ -1,12 +1,8 @@
 """Derives from a parse the fields that PKDE4J would give: verb, negation, voice and triggers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
-from relation_tf.features import paths
-from relation_tf.features.parses import Parse
-from relation_tf.features.passages import Passage
+from relation_tf.features.pairs import ParsedPair
 
 TRIGGERS = (
     *("head_trigger_before", "head_trigger_after"),
@@ -16,40 +12,6 @@ TRIGGERS = (
 _NEGATIONS = frozenset(("no", "not", "n't", "never", "neither", "nor", "none", "without", "cannot"))
 _FAILURES = frozenset(("fail", "fails", "failed", "failing", "unable"))
 _VERB_PHRASE = frozenset(("aux", "auxpass", "neg", "advmod", "prt", "prep", "agent"))
-
-
-@dataclass(frozen=True)
-class ParsedPair:
-    """A passage with its parse, and where the pair stands in it."""
-
-    passage: Passage
-    parse: Parse
-
-    @cached_property
-    def words(self) -> list[str]:
-        return [self.passage.text[token.start : token.end] for token in self.parse]
-
-    @cached_property
-    def spans(self) -> list[list[int]]:
-        """The positions of the head's tokens, and of the tail's."""
-        return [paths.covered(self.parse, span) for span in (self.passage.head, self.passage.tail)]
-
-    @cached_property
-    def lineages(self) -> list[list[int]]:
-        """For head and tail, its anchor and that word's ancestors."""
-        return [paths.lineage(self.parse, paths.highest(self.parse, span)) for span in self.spans]
-
-    @cached_property
-    def shared(self) -> list[int]:
-        """The common ancestors, from the lowest up."""
-        return [at for at in self.lineages[0] if at in self.lineages[1]]
-
-    @cached_property
-    def path(self) -> set[int]:
-        return {*self.shared[:1], *(set(self.lineages[0]) ^ set(self.lineages[1]))}
-
-    def children(self, parent: int) -> list[int]:
-        return [at for at, token in enumerate(self.parse) if token.parent == parent != at]
 
 
 def derived(pair: ParsedPair, lemma: Callable[[str], str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from relation_tf.examples import Example
 from relation_tf.features import paths, spacy_models, vector_files, vectors, wordnet
 from relation_tf.features.arrays import Arrays
-from relation_tf.features.parses import Parse, Parser
-from relation_tf.features.passages import Passage, passage_of
+from relation_tf.features.pairs import ParsedPair, parsed_pairs
+from relation_tf.features.parses import Parser
 
 SYMBOL_CHANNELS = ("tags", "relations", "hypernyms")
 ROLES = ("outside", "between", "head", "tail", "both")
@@ -54,7 +54,8 @@ class PathFeaturizer:
     state: PathState
     parser: Parser
     vectors: vectors.Vectors
-    wordnet: wordnet.WordNet
+    wordnet: wordnet.WordNet | None
+    """None for a model that reads no hypernyms."""
 
     @classmethod
     def fit(
@@ -64,16 +65,19 @@ class PathFeaturizer:
         vectors_file: Path | None,
         path_steps: int,
         context_words: int,
+        hypernyms: bool = True,
     ) -> PathFeaturizer:
         own = vector_files.read(vectors_file) if vectors_file else None
         parser = Parser(spacy_models.find(spacy_model), cached=True)
-        word_vectors, lexicon = own or vectors.of_spacy(parser.model), wordnet.find()
-        sides = [side for pair in _parsed(examples, parser) for side in paths.sub_paths(*pair)]
+        word_vectors = own or vectors.of_spacy(parser.model)
+        lexicon = wordnet.find() if hypernyms else None
+        pairs = parsed_pairs(examples, parser)
+        sides = [side for pair in pairs for side in paths.sub_paths(pair.passage, pair.parse)]
         word_vectors.check_coverage({step.word for side in sides for step in side} - {""})
         seen = [_symbols(step, lexicon) for side in sides for step in side]
         symbols = {
             channel: sorted(set(values))
-            for channel, values in zip(SYMBOL_CHANNELS, zip(*seen, strict=True), strict=True)
+            for channel, values in zip(SYMBOL_CHANNELS, zip(*seen, strict=True), strict=False)
         }
         usual = int(np.clip(np.percentile([len(side) for side in sides], 98), *_PATH_STEPS))
         state = PathState(symbols, path_steps or usual, context_words, spacy_model, bool(own))
@@ -83,7 +87,7 @@ class PathFeaturizer:
     def load(cls, folder: Path, resources: Mapping[str, str]) -> PathFeaturizer:
         state = PathState(**json.loads((folder / _STATE).read_bytes()))
         model = spacy_models.find(state.spacy_model, resources.get(state.spacy_model))
-        lexicon = wordnet.find(resources.get("wordnet"))
+        lexicon = wordnet.find(resources.get("wordnet")) if "hypernyms" in state.symbols else None
         word_vectors = vectors.of_bundle(folder) if state.own_vectors else vectors.of_spacy(model)
         return cls(state, Parser(model), word_vectors, lexicon)
 
@@ -93,7 +97,8 @@ class PathFeaturizer:
 
     @property
     def resources(self) -> dict[str, str]:
-        return {self.parser.model.name: self.parser.model.version, "wordnet": self.wordnet.version}
+        lexicon = {"wordnet": self.wordnet.version} if self.wordnet else {}
+        return {self.parser.model.name: self.parser.model.version, **lexicon}
 
     def missing(self, example: Example) -> set[str]:
         return set()
@@ -101,26 +106,26 @@ class PathFeaturizer:
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         rows, steps, reach = len(examples), self.state.path_steps, self.state.context_words
         numbers = [
-            {symbol: number for number, symbol in enumerate(self.state.symbols[channel], start=1)}
-            for channel in SYMBOL_CHANNELS
+            {symbol: number for number, symbol in enumerate(symbols, start=1)}
+            for symbols in self.state.symbols.values()
         ]
         words: dict[str, int] = defaultdict(lambda: len(words), {"": 0})
-        channels = np.zeros((1 + len(SYMBOL_CHANNELS), rows, 2, steps), np.int32)
+        channels = np.zeros((1 + len(numbers), rows, 2, steps), np.int32)
         lengths = np.zeros((rows, 2), np.int32)
         context = np.zeros((2, rows, reach), np.int32)
         context_length = np.zeros(rows, np.int32)
-        for row, (passage, parse) in enumerate(_parsed(examples, self.parser)):
-            for side, path in enumerate(paths.sub_paths(passage, parse)):
+        for row, pair in enumerate(parsed_pairs(examples, self.parser)):
+            for side, path in enumerate(paths.sub_paths(pair.passage, pair.parse)):
                 lengths[row, side] = min(len(path), steps)
                 for at, step in enumerate(paths.ends(path, steps)):
                     symbols = zip(numbers, _symbols(step, self.wordnet), strict=True)
                     numbered = (known.get(symbol, 0) for known, symbol in symbols)
                     channels[:, row, side, at] = words[step.word], *numbered
-            for at, (word, role) in enumerate(paths.ends(_context(passage, parse), reach)):
+            for at, (word, role) in enumerate(paths.ends(_context(pair) if reach else [], reach)):
                 context[:, row, at] = words[word], ROLES.index(role)
                 context_length[row] = at + 1
         columns: dict[str, NDArray[Any]] = {
-            **dict(zip(("words", *SYMBOL_CHANNELS), channels, strict=True)),
+            **dict(zip(("words", *self.state.symbols), channels, strict=True)),
             "path_lengths": lengths,
         }
         table = self.vectors.look_up(list(words))
@@ -130,25 +135,19 @@ class PathFeaturizer:
         return Arrays(columns, {"words": table, "context": table})
 
 
-def _parsed(examples: Sequence[Example], parser: Parser) -> Iterator[tuple[Passage, Parse]]:
-    passages = [passage_of(example) for example in examples]
-    parses = parser.parse(passage.text for passage in passages)
-    return ((passage, parses[passage.text]) for passage in passages)
+def _symbols(step: paths.Step, lexicon: wordnet.WordNet | None) -> tuple[str, ...]:
+    hypernym = [lexicon.hypernym(step.word, step.tag)] if lexicon else []
+    return step.tag, step.relation, *hypernym
 
 
-def _symbols(step: paths.Step, lexicon: wordnet.WordNet) -> tuple[str, str, str]:
-    return step.tag, step.relation, lexicon.hypernym(step.word, step.tag)
-
-
-def _context(passage: Passage, parse: Parse) -> list[tuple[str, str]]:
+def _context(pair: ParsedPair) -> list[tuple[str, str]]:
     """The words from a little before the first span to a little after the last, with roles."""
-    head, tail = (set(paths.covered(parse, span)) for span in (passage.head, passage.tail))
-    first, last = min(head | tail, default=0), max(head | tail, default=0)
+    (head, tail), (first, last), parse = pair.spans, pair.hull, pair.parse
     context = []
     for at in range(max(0, first - _CONTEXT_MARGIN), min(len(parse), last + _CONTEXT_MARGIN + 1)):
         if at in head or at in tail:
             role = "tail" if at not in head else "head" if at not in tail else "both"
         else:
             role = "between" if first < at < last else "outside"
-        context.append((passage.text[parse[at].start : parse[at].end], role))
+        context.append((pair.words[at], role))
     return context

@@ -19,7 +19,6 @@ from pathlib import Path
 
 import keras
 from keras import layers, ops
-from keras.initializers import RandomNormal
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
@@ -27,14 +26,15 @@ from relation_tf.examples import Example
 from relation_tf.features.path_featurizer import ROLES, SYMBOL_CHANNELS, PathFeaturizer
 from relation_tf.features.vectors import RMS
 from relation_tf.models.layers import DeepPathRNN, Tensor, ZeroBeyondLength, windows
-from relation_tf.models.settings import FINITE, TrainingConfig
+from relation_tf.models.parts import Inputs, drop_whole, embedding
+from relation_tf.models.settings import FINITE, WordConfig
 
 _ROLE_LENGTH = 4.0
 """Near the length of a word vector, so that a role is not drowned by its word."""
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
-class Config(TrainingConfig):
+class Config(WordConfig):
     depth: int = Field(2, ge=1, le=6, description="Recurrent layers in each channel.")
     word_units: int = Field(200, ge=1, le=2048, description="Units in the word channel.")
     symbol_units: int = Field(
@@ -56,10 +56,6 @@ class Config(TrainingConfig):
         12, ge=0, le=256, description="Words read around the pair; 0 reads the path alone."
     )
     context_maps: int = Field(150, ge=1, le=2048, description="Feature maps over those words.")
-    spacy_model: str = Field("en_core_web_lg", description="The spaCy model that parses.")
-    vectors: Path | None = Field(
-        None, description="A word2vec or GloVe file to use in place of spaCy's vectors."
-    )
 
 
 PRESETS = {
@@ -95,29 +91,24 @@ def fit_featurizer(
 
 def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras.Model:
     steps, width = featurizer.state.path_steps, featurizer.vectors.width
-    inputs: dict[str, Tensor] = {}
-
-    def take(name: str, *shape: int, dtype: str = "int32") -> Tensor:
-        inputs[name] = keras.Input(shape, dtype=dtype, name=name)
-        return inputs[name]
-
-    def embedding(channel: str) -> keras.Layer:
-        count, start = len(featurizer.state.symbols[channel]) + 1, RandomNormal(stddev=0.2)
-        return layers.Embedding(count, config.symbol_units, start, name=f"{channel}_embedding")
+    inputs = Inputs()
 
     def dropped(embedded: Tensor) -> Tensor:
         return layers.Dropout(config.embedding_dropout)(embedded)
 
     def word_vectors(name: str, *shape: int) -> Tensor:
-        whole_words = layers.Dropout(config.word_dropout, noise_shape=(None, *shape, 1))
-        return dropped(whole_words(take(name, *shape, width, dtype="float32")))
+        vectors = inputs.take(name, *shape, width, dtype="float32")
+        return dropped(drop_whole(vectors, config.word_dropout))
 
     def deep_rnn(name: str, units: int) -> keras.Layer:
         return DeepPathRNN(units, config.depth, config.recurrent_dropout, name=name)
 
-    lengths = take("path_lengths", 2)
+    lengths = inputs.take("path_lengths", 2)
     words = word_vectors("words", 2, steps)
-    embedded = [embedding(channel)(take(channel, 2, steps)) for channel in SYMBOL_CHANNELS]
+    embedded = [
+        embedding(channel, len(values), config.symbol_units)(inputs.take(channel, 2, steps))
+        for channel, values in featurizer.state.symbols.items()
+    ]
     symbols = ops.concatenate(embedded, axis=1)  # [batch, 3 channels * 2 sides, steps, units]
     symbol_lengths = ops.tile(lengths, (1, len(SYMBOL_CHANNELS)))
     pools = [  # 4 channels * 2 sides * (depth + 1) pools in all
@@ -130,10 +121,10 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
         pools += [head * tail / RMS, head - tail]
 
     if reach := config.context_words:
-        length = take("context_length")
+        length = inputs.take("context_length")
         context = word_vectors("context", reach)
         # Fixed codes, not embeddings: the convolution then needs no gradient for its input.
-        roles = _ROLE_LENGTH * ops.one_hot(take("context_roles", reach), len(ROLES))
+        roles = _ROLE_LENGTH * ops.one_hot(inputs.take("context_roles", reach), len(ROLES))
         context = ZeroBeyondLength()(ops.concatenate([context, roles], axis=-1), length)
         convolution = layers.Dense(config.context_maps, activation="relu", name="convolution")
         maps = ZeroBeyondLength()(convolution(windows(context, 3)), length)  # [batch, reach, maps]
@@ -141,5 +132,4 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
 
     pooled = layers.Dropout(config.pooled_dropout)(ops.concatenate(pools, axis=-1))
     hidden = layers.Dense(config.hidden_units, activation="relu", name="hidden")(pooled)
-    hidden = layers.Dropout(config.hidden_dropout)(hidden)
-    return keras.Model(inputs, layers.Dense(label_count, name="logits")(hidden), name="drnn")
+    return inputs.model(layers.Dropout(config.hidden_dropout)(hidden), label_count, "drnn")

@@ -19,21 +19,20 @@ from typing import Literal
 
 import keras
 from keras import layers, ops
-from keras.initializers import RandomNormal
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
 from relation_tf.examples import Example
-from relation_tf.features.field_featurizer import FieldFeaturizer
-from relation_tf.features.readings import CUES, PHRASES, View
-from relation_tf.models.layers import Convolution, MaxWithinLength, Tensor, ZeroBeyondLength
-from relation_tf.models.settings import FINITE, TrainingConfig, with_default
+from relation_tf.features.field_view import PHRASES, FieldView
+from relation_tf.features.reading_featurizer import ReadingFeaturizer
+from relation_tf.models.parts import Embedder, pooled_maps
+from relation_tf.models.settings import FINITE, WordConfig, with_default
 
 _WIDTHS = (3, 4, 5)
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
-class Config(TrainingConfig):
+class Config(WordConfig):
     epochs: int = with_default("epochs", 8)
     batch_size: int = with_default("batch_size", 64)
     margin: float = with_default("margin", 0.0)
@@ -61,10 +60,6 @@ class Config(TrainingConfig):
     dropout: float = Field(0.5, ge=0, lt=1, description="Dropout on the pooled maps and the cues.")
     word_dropout: float = Field(0.2, ge=0, lt=1, description="Dropout of whole words and marks.")
     l2: float = Field(0.0, ge=0, description="The L2 penalty on the maps' and outputs' weights.")
-    spacy_model: str = Field("en_core_web_lg", description="The spaCy model that parses.")
-    vectors: Path | None = Field(
-        None, description="A word2vec or GloVe file to use in place of spaCy's vectors."
-    )
 
 
 PRESETS = {
@@ -98,54 +93,19 @@ def fit_featurizer(
     characters: int,
     spacy_model: str,
     vectors: Path | None,
-) -> FieldFeaturizer:
-    view = View(group, blind, positions, characters)
-    return FieldFeaturizer.fit(examples, view, spacy_model, vectors)
+) -> ReadingFeaturizer:
+    view = FieldView(group, blind, positions, characters)
+    return ReadingFeaturizer.fit(examples, view, spacy_model, vectors)
 
 
-def build(config: Config, featurizer: FieldFeaturizer, label_count: int) -> keras.Model:
-    inputs: dict[str, Tensor] = {}
+def build(config: Config, featurizer: ReadingFeaturizer, label_count: int) -> keras.Model:
     penalty = keras.regularizers.L2(config.l2) if config.l2 else None
-
-    def take(name: str, *shape: int | None, dtype: str = "int32") -> Tensor:
-        inputs[name] = keras.Input(shape, dtype=dtype, name=name)
-        return inputs[name]
-
-    def dropped(items: Tensor) -> Tensor:
-        """Drops whole vectors of the last axis."""
-        shape = (*[None] * (len(items.shape) - 1), 1)
-        return layers.Dropout(config.word_dropout, noise_shape=shape)(items)
-
-    def word_vectors(name: str, steps: int | None) -> Tensor:
-        whole = take(name, steps, featurizer.vectors.width, dtype="float32")
-        projection = layers.Dense(config.projection or 1, use_bias=False, name=f"{name}_projection")
-        return dropped(projection(whole) if config.projection else whole)
-
-    def embedded(symbols: Tensor, numbers: list[dict[str, int]]) -> Tensor:
-        count, start = 1 + sum(map(len, numbers)), RandomNormal(stddev=0.2)
-        name = f"{symbols.name}_embedding"
-        return dropped(layers.Embedding(count, config.symbol_units, start, name=name)(symbols))
-
-    length, marks = take("length"), take("marks", None, len(featurizer.mark_numbers))
-    marked = layers.Reshape((-1, marks.shape[-1] * config.symbol_units))(
-        embedded(marks, featurizer.mark_numbers)
-    )
-    sequence = ops.concatenate([word_vectors("words", None), marked], axis=-1)
-    sequence = ZeroBeyondLength()(sequence, length)  # [batch, steps, size]
-    pools = []
-    for width in _WIDTHS:
-        convolution = Convolution(
-            config.maps, width, kernel_regularizer=penalty, name=f"width_{width}"
-        )
-        pools.append(MaxWithinLength()(convolution(sequence), length))
-    # Every activation rises with its input, so it can follow the pooling, where it costs less.
-    features = layers.Activation(config.activation)(ops.concatenate(pools, axis=-1))
+    embedder = Embedder(featurizer, config.projection, config.symbol_units, config.word_dropout)
+    pools = pooled_maps(*embedder.sentence(), config.maps, _WIDTHS, kernel_regularizer=penalty)
+    features = layers.Activation(config.activation)(pools)
 
     if not config.group:
-        cues = [
-            word_vectors("phrases", len(PHRASES)),
-            embedded(take("cues", len(CUES)), featurizer.cue_numbers),
-        ]
+        cues = [embedder.phrases(len(PHRASES)), embedder.cues()]
         flat = ops.concatenate([layers.Flatten()(each) for each in cues], axis=-1)
         dense = layers.Dense(2 * config.maps, activation="relu", name="cue_layer")(flat)
         features = ops.concatenate([features, dense], axis=-1)  # [batch, 5 * maps]
@@ -153,5 +113,4 @@ def build(config: Config, featurizer: FieldFeaturizer, label_count: int) -> kera
     features = layers.Dropout(config.dropout)(features)
     if config.hidden_units:
         features = layers.Dense(config.hidden_units, activation="relu", name="hidden")(features)
-    logits = layers.Dense(label_count, kernel_regularizer=penalty, name="logits")(features)
-    return keras.Model(inputs, logits, name="feature_cnn")
+    return embedder.inputs.model(features, label_count, "feature_cnn", kernel_regularizer=penalty)

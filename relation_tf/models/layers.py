@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import tensorflow as tf
 from keras import ops
 
 Tensor = Any
@@ -91,19 +92,26 @@ class ZeroBeyondLength(keras.layers.Layer):
 
 
 class Convolution(keras.layers.Conv1D):
-    """`Conv1D` with an output for each step, which answers through a product over `windows`.
+    """`Conv1D` with an output for each step, computed as one product whose parts are then shifted.
 
-    oneDNN's convolution trains faster, but takes forty times as long for a single short row.
+    oneDNN's convolution takes forty times as long for a single short row. It does train faster,
+    unless the input is wider than the product.
     """
 
     def __init__(self, maps: int, width: int, **options: Any) -> None:
         super().__init__(maps, width, padding="same", **options)
 
     def call(self, sequence: Tensor, training: bool = False) -> Tensor:
-        if training:
+        width, size, maps = self.kernel.shape
+        if training and size <= width * maps:
             return super().call(sequence)
-        kernel = ops.reshape(self.kernel, (-1, self.filters))
-        return ops.matmul(windows(sequence, self.kernel_size[0]), kernel) + self.bias
+        kernel = ops.reshape(ops.transpose(self.kernel, (1, 0, 2)), (size, width * maps))
+        parts = ops.split(ops.matmul(sequence, kernel), width, axis=-1)  # [batch, steps, maps] each
+        shifted = [
+            ops.pad(part, ((0, 0), (width - 1 - at, at), (0, 0))) for at, part in enumerate(parts)
+        ]
+        total = sum(shifted[1:], shifted[0])
+        return total[:, width // 2 : -((width - 1) // 2) or None] + self.bias
 
 
 class MaxWithinLength(keras.layers.Layer):
@@ -115,6 +123,62 @@ class MaxWithinLength(keras.layers.Layer):
 
     def compute_output_shape(self, sequence_shape: Any) -> Shape:
         return sequence_shape[0], sequence_shape[2]
+
+
+class SoftmaxWithinLength(keras.layers.Layer):
+    """[batch, steps] to weights that sum to 1 over each row's own steps."""
+
+    def call(self, scores: Tensor, length: Tensor) -> Tensor:
+        return ops.softmax(scores + (1 - _within(scores, length)[:, :, 0]) * _NEVER_THE_MAXIMUM)
+
+    def compute_output_shape(self, scores_shape: Any) -> Shape:
+        return tuple(scores_shape)
+
+
+class WeightedSum(keras.layers.Layer):
+    """The product of [batch, steps, width] with a weight for each step, within each row's length.
+
+    There may be more weights than steps, or more steps of padding than weights.
+    """
+
+    def call(self, sequence: Tensor, weights: Tensor, length: Tensor) -> Tensor:
+        sequence = sequence[:, : ops.shape(weights)[1]]
+        weights = weights[:, : ops.shape(sequence)[1], None] * _within(sequence, length)
+        return ops.sum(sequence * weights, axis=1)
+
+    def compute_output_shape(self, sequence_shape: Any) -> Shape:
+        return sequence_shape[0], sequence_shape[2]
+
+
+class BiLSTM(keras.layers.Layer):
+    """Reads each row's own steps both ways, and gives every step's output or the two last.
+
+    Each row is turned round within its length, so padding always comes last and needs no mask.
+    """
+
+    def __init__(self, units: int, every_step: bool = True) -> None:
+        super().__init__()
+        self.units, self.every_step = units, every_step
+        # cuDNN's operation would not run on a server without a GPU.
+        self.onward, self.backward = (
+            keras.layers.LSTM(units, return_sequences=True, use_cudnn=False) for _ in range(2)
+        )
+
+    def build(self, sequence_shape: Shape) -> None:
+        self.onward.build(sequence_shape)
+        self.backward.build(sequence_shape)
+
+    def call(self, sequence: Tensor, length: Tensor) -> Tensor:
+        def turned(steps: Tensor) -> Tensor:
+            return tf.reverse_sequence(steps, length, seq_axis=1, batch_axis=0)
+
+        onward, backward = self.onward(sequence), self.backward(turned(sequence))
+        if self.every_step:
+            return ops.concatenate([onward, turned(backward)], axis=-1)
+        return turned(ops.concatenate([onward, backward], axis=-1))[:, 0]
+
+    def compute_output_shape(self, sequence_shape: Any) -> Shape:
+        return (*sequence_shape[: 1 + self.every_step], 2 * self.units)
 
 
 def _within(sequence: Tensor, length: Tensor) -> Tensor:

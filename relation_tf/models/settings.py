@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
@@ -26,8 +27,9 @@ class TrainingConfig:
     optimizer: Literal["adamw", "adamax", "adadelta", "sgd"] = Field(
         "adamw", description="The optimizer."
     )
-    learning_rate: float = Field(
-        2e-3, gt=0, description="The peak rate. It warms up, then falls along a cosine."
+    learning_rate: float = Field(2e-3, gt=0, description="The peak rate.")
+    schedule: Literal["cosine", "constant"] = Field(
+        "cosine", description="Whether the rate warms up and falls along a cosine, or stays."
     )
     weight_decay: float = Field(0.3, ge=0, description="Decay for each unit of learning rate.")
     margin: float = Field(
@@ -53,6 +55,16 @@ class TrainingConfig:
     def names(cls) -> list[str]:
         """All that a user may set."""
         return ["preset", *(field.name for field in dataclasses.fields(cls))]
+
+
+@dataclass(frozen=True, kw_only=True, config=FINITE)
+class WordConfig(TrainingConfig):
+    """For a model that reads parsed words through their vectors."""
+
+    spacy_model: str = Field("en_core_web_lg", description="The spaCy model that parses.")
+    vectors: Path | None = Field(
+        None, description="A word2vec or GloVe file to use in place of spaCy's vectors."
+    )
 
 
 def with_default(name: str, default: object) -> Any:

@@ -1,6 +1,6 @@
 """The table of models. A new model is one module and one line here.
 
-A model's module defines:
+A model's module, or a namespace in it that follows a colon, defines:
 
     Config            its settings, a frozen subclass of `TrainingConfig`
     PRESETS           named sets of settings, with "paper" among them
@@ -10,8 +10,7 @@ A model's module defines:
 
 import inspect
 from collections.abc import Mapping
-from importlib import import_module
-from types import ModuleType
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from relation_tf.errors import RelationError, unknown
@@ -23,15 +22,19 @@ if TYPE_CHECKING:
 MODELS = {
     "drnn": "relation_tf.models.drnn",
     "feature_cnn": "relation_tf.models.feature_cnn",
+    "question_cnn": "relation_tf.models.question:CNN",
+    "question_lstm": "relation_tf.models.question:LSTM",
+    "window_cnn": "relation_tf.models.window_cnn",
+    "sdp_lstm": "relation_tf.models.sdp_lstm",
 }
 DEFAULT_MODEL = "drnn"
 
 
-def architecture(name: str) -> ModuleType:
+def architecture(name: str) -> Any:
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     import_tensorflow()
-    return import_module(MODELS[name])
+    return resolve_name(MODELS[name])
 
 
 def setting_names(name: str) -> list[str]:

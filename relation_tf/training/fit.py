@@ -87,9 +87,10 @@ def fit_network(
 
 def _optimizer(config: TrainingConfig, steps: int) -> keras.optimizers.Optimizer:
     warmup = steps // 2
-    rate = keras.optimizers.schedules.CosineDecay(
+    cosine = keras.optimizers.schedules.CosineDecay(
         0.0, config.epochs * steps - warmup, warmup_target=config.learning_rate, warmup_steps=warmup
     )
+    rate = cosine if config.schedule == "cosine" else config.learning_rate
     return _OPTIMIZERS[config.optimizer](rate, weight_decay=config.weight_decay)
 
 

@@ -15,12 +15,11 @@ from relation_tf.corpora.splits import Fold, stratified_folds
 from relation_tf.errors import RelationError, excerpt, located, unknown
 from relation_tf.evaluation.folds import Comparison, FoldScores
 from relation_tf.evaluation.metrics import METRICS, Tally
-from relation_tf.features.readings import View
 from relation_tf.models.table import MODELS, configured, setting_names
 from relation_tf.training.reversal import decoding_for
 from relation_tf.training.task import Task
 from relation_tf.tuning import baselines
-from relation_tf.tuning.baselines import BASELINES
+from relation_tf.tuning.baselines import BASELINES, Setup
 
 if TYPE_CHECKING:
     from relation_tf.models.settings import TrainingConfig
@@ -46,12 +45,11 @@ def compare(
     terms = cache(partial(baselines.terms_of, task.training))
 
     def answers(name: str, fold: Fold) -> list[str]:
-        config: Any = configs[name]
-        if name in MODELS:
+        config = configs[name]
+        if not isinstance(config, Setup):
             return _network_answers(task, name, config, seed, fold)
-        view = View(config.group, config.blind, config.positions, config.characters)
-        training, asked = fold.of(terms(view, config.spacy_model))
-        return baselines.answers(name, training, fold.of(labels)[0], asked, seed)
+        training, asked = fold.of(terms(config))
+        return baselines.answers(name, config, training, fold.of(labels)[0], asked, seed)
 
     def majority(fold: Fold) -> list[str]:
         return [Counter(fold.of(labels)[0]).most_common(1)[0][0]] * len(fold.held_out)
@@ -75,9 +73,10 @@ def compare(
 
 def _configs(
     names: Sequence[str], settings: Mapping[str, Any], task: Task
-) -> dict[str, TrainingConfig]:
+) -> dict[str, TrainingConfig | Setup]:
     """A setting goes to every model that has it, or as `model.key` to that model alone."""
-    known = {name: setting_names(name) if name in MODELS else baselines.SETTINGS for name in names}
+    of_baselines = baselines.setting_names(task.labels)
+    known = {name: setting_names(name) if name in MODELS else of_baselines for name in names}
     chosen: dict[str, dict[str, Any]] = {name: {} for name in names}
     for key, value in sorted(settings.items(), key=lambda setting: "." in setting[0]):
         model, _, setting = key.strip().lower().rpartition(".")
@@ -88,11 +87,14 @@ def _configs(
             raise unknown("setting", setting, {each: 0 for name in meant for each in known[name]})
         for name in takers:
             chosen[name][setting] = value
-    configs = {}
+    configs: dict[str, TrainingConfig | Setup] = {}
     for name in names:
         with located(name):
-            configs[name] = configured(name if name in MODELS else baselines.READS_AS, chosen[name])
-            decoding_for(configs[name], task)
+            if name in MODELS:
+                configs[name] = config = configured(name, chosen[name])
+                decoding_for(config, task)
+            else:
+                configs[name] = Setup.of(task.labels, chosen[name])
     return configs
 
 

@@ -84,3 +84,33 @@ def test_only_semevals_labels_bring_its_metric():
     assert usual_metric(LabelSet.of(["Cause-Effect(e1,e2)", "Other"])) == "semeval_f1"
     assert usual_metric(LabelSet.of(["Cause-Effect", "Other"])) == "micro_f1"
     assert usual_metric(LabelSet.of(["Treats(e1,e2)", "Other"])) == "micro_f1"
+
+
+def against(documents):
+    """Each document is a list of (the model is right, the rival is right)."""
+    rows = [(str(number), *row) for number, each in enumerate(documents) for row in each]
+    own, rival = (
+        [
+            Prediction(
+                Example(f"x y {at}", Span(0, 1), Span(2, 3), "a", document=row[0]),
+                *(right if row[side] else wrong, 1.0, {}),
+            )
+            for at, row in enumerate(rows)
+        ]
+        for side, right, wrong in ((1, "a", "b"), (2, "A", "new"))
+    )
+    return score_predictions(own, LABELS, "micro_f1", (), rival=rival).against
+
+
+def test_the_paired_test_is_exact_on_a_few_documents():
+    rival = against([[(True, False), (True, True)]] * 8)
+    assert (rival.f1, rival.difference, rival.documents) == (50, 50, 8)
+    assert rival.p_value == pytest.approx(2 / 2**8)
+    assert against([[(False, True)]] * 7 + [[(True, False)]]).p_value == pytest.approx(18 / 2**8)
+
+
+def test_a_lead_within_one_document_is_not_significant():
+    won, tied = [(True, False)] * 200, [(True, True)]
+    assert against([won, *[tied] * 30]).p_value > 0.9
+    assert against([won]).p_value == against([tied] * 30).p_value == 1
+    assert against([[row] for row in won]).p_value < 0.002

@@ -4,10 +4,11 @@ import pytest
 
 from relation_tf.corpora.markers import parse_marked
 from relation_tf.features import spacy_models
+from relation_tf.features.field_view import MARKS, FieldView
 from relation_tf.features.parses import Parser
-from relation_tf.features.readings import MARKS, View, readings
+from relation_tf.features.readings import readings
 
-DEFAULT = View(group=0, blind=True, positions=True, characters=0)
+DEFAULT = FieldView(group=0, blind=True, positions=True, characters=0)
 TEXT = "The loss of <e1>vitamin D</e1> did not reduce <e2>insulin</e2> secretion."
 
 

@@ -12,7 +12,7 @@ import tensorflow as tf
 import relation_tf
 from relation_tf import RelationError
 from relation_tf.cli.main import run
-from relation_tf.features.field_featurizer import FieldFeaturizer
+from relation_tf.features.reading_featurizer import ReadingFeaturizer
 
 FIXED = (
     'model = "feature_cnn"\n[fixed]\ngroup = 1\nmaps = 8\nepochs = 4\nbatch_size = 16\n[search]\n'
@@ -53,8 +53,8 @@ def trials(tmp_path, tuner):
 
 
 def test_tuners_share_features_and_each_saves_its_best_trial(tmp_path, capsys, monkeypatch):
-    fits, fit = [], FieldFeaturizer.fit
-    monkeypatch.setattr(FieldFeaturizer, "fit", lambda *given: fits.append(1) or fit(*given))
+    fits, fit = [], ReadingFeaturizer.fit
+    monkeypatch.setattr(ReadingFeaturizer, "fit", lambda *given: fits.append(1) or fit(*given))
     flags = [*TUNE, "--tuner=grid,random", "--out=out"]
     assert run([*flags, "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)

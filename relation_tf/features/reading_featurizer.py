@@ -1,4 +1,4 @@
-"""Turns examples into the feature CNN's inputs."""
+"""Turns what a view reads of examples into arrays."""
 
 import json
 from collections import Counter, defaultdict
@@ -10,14 +10,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from relation_tf.examples import Example, text_hash
 from relation_tf.features import spacy_models, vector_files, vectors
 from relation_tf.features.arrays import Arrays, padded_size
+from relation_tf.features.field_view import FieldView
 from relation_tf.features.parses import Parser
-from relation_tf.features.readings import CUES, PHRASES, Reading, View, given_fields, readings
+from relation_tf.features.readings import Reading, given_counts, given_fields, readings
+from relation_tf.features.window_view import WindowView
 
-_STATE = "fields.json"
+_STATE = "readings.json"
 _FEWEST_TEXTS = 5
 """A value gets an embedding of its own if it occurs in this many texts."""
 
@@ -25,10 +28,10 @@ _hashed = lru_cache(maxsize=2**16)(text_hash)
 
 
 @dataclass(frozen=True)
-class FieldState:
+class ReadingState:
     """What the featurizer learns from training data. It uses no label."""
 
-    view: View
+    view: FieldView | WindowView
     given: Sequence[str]
     """The fields and types that are read where an example has them."""
     usual: Sequence[str]
@@ -41,29 +44,33 @@ class FieldState:
 
 
 @dataclass(frozen=True)
-class FieldFeaturizer:
-    """Gives these columns, the last two for group 0 only. `steps` varies from batch to batch.
+class ReadingFeaturizer:
+    """Gives these columns, but for those that the view lacks. `steps` varies from batch to batch.
 
     words    [rows, steps, vector width]
     marks    [rows, steps, marks], as numbers in one series; 0 is any rare value
     length   [rows]
-    phrases  [rows, PHRASES, vector width]
-    cues     [rows, CUES], as numbers in another series
+    phrases  [rows, phrases, vector width]
+    cues     [rows, cues], as numbers in another series
     """
 
-    name: ClassVar[str] = "fields"
+    name: ClassVar[str] = "readings"
 
-    state: FieldState
+    state: ReadingState
     parser: Parser
     vectors: vectors.Vectors
 
     @classmethod
     def fit(
-        cls, examples: Sequence[Example], view: View, spacy_model: str, vectors_file: Path | None
-    ) -> FieldFeaturizer:
+        cls,
+        examples: Sequence[Example],
+        view: FieldView | WindowView,
+        spacy_model: str,
+        vectors_file: Path | None,
+    ) -> ReadingFeaturizer:
         own = vector_files.read(vectors_file) if vectors_file else None
         parser = Parser(spacy_models.find(spacy_model), cached=True)
-        word_vectors, counts = own or vectors.of_spacy(parser.model), view.given_in(examples)
+        word_vectors, counts = own or vectors.of_spacy(parser.model), given_counts(examples, view)
         given = sorted(counts)
         # One pair from each text, or a text with many pairs would make its own words frequent.
         sample = list({example.text: example for example in examples}.values())
@@ -73,18 +80,14 @@ class FieldFeaturizer:
             name: _frequent([{marks[at] for marks in each.marks} for each in read])
             for at, name in enumerate(view.marks)
         }
-        cues = {
-            name: _frequent([{each.cues[name]} for each in read])
-            for name in CUES * (not view.group)
-        }
+        cues = {name: _frequent([{each.cues[name]} for each in read]) for name in view.cues}
         usual = [name for name in given if 2 * counts[name] > len(examples)]
-        state = FieldState(view, given, usual, marks, cues, spacy_model, bool(own))
+        state = ReadingState(view, given, usual, marks, cues, spacy_model, bool(own))
         return cls(state, parser, word_vectors)
 
     @classmethod
-    def load(cls, folder: Path, resources: Mapping[str, str]) -> FieldFeaturizer:
-        record = json.loads((folder / _STATE).read_bytes())
-        state = FieldState(**{**record, "view": View(**record["view"])})
+    def load(cls, folder: Path, resources: Mapping[str, str]) -> ReadingFeaturizer:
+        state = TypeAdapter(ReadingState).validate_json((folder / _STATE).read_bytes())
         model = spacy_models.find(state.spacy_model, resources.get(state.spacy_model))
         word_vectors = vectors.of_bundle(folder) if state.own_vectors else vectors.of_spacy(model)
         return cls(state, Parser(model), word_vectors)
@@ -114,19 +117,20 @@ class FieldFeaturizer:
         for reading in readings(examples, self.state.view, self.state.given, self.parser):
             words.append(np.array([rows[word] for word in reading.words], np.int32))
             marks.append(self._marks(reading))
-            if reading.cues:
-                phrases.append([rows[reading.cues[name]] for name in PHRASES])
-                known = zip(self.cue_numbers, CUES, strict=True)
-                cues.append(
-                    [numbers.get(_hashed(reading.cues[name]), 0) for numbers, name in known]
-                )
+            phrases.append([rows[phrase] for phrase in reading.phrases])
+            known = zip(self.cue_numbers, self.state.cues, strict=True)
+            cues.append([numbers.get(_hashed(reading.cues[name]), 0) for numbers, name in known])
         lengths = np.array([len(each) for each in words], np.int32)
-        columns = {"words": _padded(words), "marks": _padded(marks), "length": lengths}
-        tables = {"words": self.vectors.look_up_phrases(list(rows))}
-        if cues:
-            columns.update(phrases=np.array(phrases, np.int32), cues=np.array(cues, np.int32))
-            tables["phrases"] = tables["words"]
-        return Arrays(columns, tables, dict.fromkeys(("words", "marks"), "length"))
+        columns = {"words": _padded(words), "length": lengths}
+        if self.state.marks:
+            columns["marks"] = _padded(marks)
+        ragged = {name: "length" for name in columns if name != "length"}
+        for name, values in (("phrases", phrases), ("cues", cues)):
+            if values[0]:
+                columns[name] = np.array(values, np.int32)
+        table = self.vectors.look_up_phrases(list(rows))
+        tables = dict.fromkeys(columns.keys() & {"words", "phrases"}, table)
+        return Arrays(columns, tables, ragged)
 
     def _marks(self, reading: Reading) -> NDArray[np.int32]:
         found = [
