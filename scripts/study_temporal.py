@@ -34,11 +34,12 @@ REQUIRED = ("out",)
 
 _SPLITS = ("document", "shuffled")
 _EVENTS = "EVENT-EVENT"
+_QUICK = {"epochs": 8, "learning_rate": 1e-3, "hidden_units": 200}
 _SHORT: dict[str, dict[str, Any]] = {
-    "question_cnn": {"epochs": 12, "learning_rate": 1e-3},
-    "question_lstm": {"epochs": 12, "learning_rate": 1e-3, "sentence_units": 32},
-    "window_cnn": {"epochs": 12, "learning_rate": 1e-3, "maps": 50},
-    "sdp_lstm": {"epochs": 12},
+    "question_cnn": {**_QUICK, "learning_rate": 3e-4},
+    "question_lstm": {**_QUICK, "sentence_units": 32},
+    "window_cnn": {**_QUICK, "maps": 50},
+    "sdp_lstm": {"epochs": 8},
 }
 """What replaces the paper's schedules and sizes, with which the study takes days on two cores."""
 _SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -22,7 +22,7 @@ _ALLOWED_OPERATIONS = frozenset(
     AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const ExpandDims Fill
     GatherV2 GreaterEqual Identity LeakyRelu Less LogicalAnd MatMul Max Mul NoOp OneHot Pack Pad
     PartitionedCall Prod Range ReadVariableOp RealDiv Relu Reshape ResourceGather ReverseSequence
-    SelectV2 Shape Sigmoid Softmax Split Squeeze StatefulPartitionedCall StridedSlice Sub Sum Tanh
+    SelectV2 Shape Sigmoid Softmax Split Squeeze StatefulPartitionedCall StridedSlice Sub Tanh
     TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListStack Tile
     Transpose Unpack While ZerosLike
     """.split()  # noqa: SIM905

@@ -125,31 +125,6 @@ class MaxWithinLength(keras.layers.Layer):
         return sequence_shape[0], sequence_shape[2]
 
 
-class SoftmaxWithinLength(keras.layers.Layer):
-    """[batch, steps] to weights that sum to 1 over each row's own steps."""
-
-    def call(self, scores: Tensor, length: Tensor) -> Tensor:
-        return ops.softmax(scores + (1 - _within(scores, length)[:, :, 0]) * _NEVER_THE_MAXIMUM)
-
-    def compute_output_shape(self, scores_shape: Any) -> Shape:
-        return tuple(scores_shape)
-
-
-class WeightedSum(keras.layers.Layer):
-    """The product of [batch, steps, width] with a weight for each step, within each row's length.
-
-    There may be more weights than steps, or more steps of padding than weights.
-    """
-
-    def call(self, sequence: Tensor, weights: Tensor, length: Tensor) -> Tensor:
-        sequence = sequence[:, : ops.shape(weights)[1]]
-        weights = weights[:, : ops.shape(sequence)[1], None] * _within(sequence, length)
-        return ops.sum(sequence * weights, axis=1)
-
-    def compute_output_shape(self, sequence_shape: Any) -> Shape:
-        return sequence_shape[0], sequence_shape[2]
-
-
 class BiLSTM(keras.layers.Layer):
     """Reads each row's own steps both ways, and gives every step's output or the two last.
 

@@ -6,13 +6,13 @@ preset departs from the paper in these ways:
 
 - Word vectors are spaCy's or the user's, and stay fixed.
 - A sentence that is too long keeps the words nearest to the spans, so that neither is cut off.
-- The question gives a weight to each position of the sentence, and the product sums the encoded
-  words by those weights. The sentence's maps are not pooled before that.
+- The paper leaves two things open. Each span's window is pooled apart, since one pool over both
+  could not tell the head from the tail. The product is of the question, as a column, with the
+  pooled sentence, as a row.
 
 Words from a few dozen documents overfit, so the defaults add what `preset=paper` leaves out: marks
 on each word for its place beside the pair and in the parse, and each span's tense, aspect, modality
-and syntax, which go to the classifier beside the product. Their question also weighs a word by what
-it is, through attention, and not by where it stands.
+and syntax, which go to the classifier beside the product.
 """
 
 from collections.abc import Sequence
@@ -28,14 +28,8 @@ from pydantic.dataclasses import dataclass
 from relation_tf.examples import Example
 from relation_tf.features.reading_featurizer import ReadingFeaturizer
 from relation_tf.features.window_view import WindowView
-from relation_tf.models.layers import (
-    BiLSTM,
-    Convolution,
-    SoftmaxWithinLength,
-    Tensor,
-    WeightedSum,
-)
-from relation_tf.models.parts import Embedder
+from relation_tf.models.layers import BiLSTM, Convolution, MaxWithinLength, Tensor
+from relation_tf.models.parts import Embedder, pooled_maps
 from relation_tf.models.settings import FINITE, WordConfig, with_default
 
 _QUESTION_WIDTHS = (3, 4, 5)
@@ -47,18 +41,15 @@ class Config(WordConfig):
     batch_size: int = with_default("batch_size", 64)
     margin: float = with_default("margin", 0.0)
     sentence_units: int = Field(
-        32, ge=1, le=2048, description="The sentence encoder's maps, or units in each direction."
+        32, ge=1, le=512, description="The sentence encoder's maps, or units in each direction."
     )
     question_maps: int = Field(
-        32, ge=1, le=2048, description="The question encoder's maps for each of three widths."
+        32, ge=1, le=512, description="The question's size, and its maps for each of three widths."
     )
     window: int = Field(5, ge=1, le=32, description="The question's words on each side of a span.")
     sentence_words: int = Field(130, ge=2, le=512, description="The most words of a sentence.")
     margin_words: int = Field(
         5, ge=0, le=512, description="Words read before the first span and after the last."
-    )
-    weights: Literal["attention", "positions"] = Field(
-        "attention", description="The question weighs a word by what it is, or by where it stands."
     )
     positions: bool = Field(
         True,
@@ -69,7 +60,7 @@ class Config(WordConfig):
         32, ge=0, le=2048, description="Project word vectors to this width; 0 leaves them whole."
     )
     symbol_units: int = Field(8, ge=1, le=512, description="Embedding width of a mark or a cue.")
-    hidden_units: int = Field(200, ge=1, le=4096, description="Units in the hidden layer.")
+    hidden_units: int = Field(200, ge=1, le=2048, description="Units in the hidden layer.")
     activation: Literal["relu", "linear"] = Field(
         "relu", description="The activation of the hidden layer."
     )
@@ -87,7 +78,6 @@ class LstmConfig(Config):
 
 _PAPER = {
     "margin_words": 130,
-    "weights": "positions",
     "positions": False,
     "tenses": False,
     "projection": 0,
@@ -100,7 +90,7 @@ _PAPER = {
     "schedule": "constant",
     "weight_decay": 0.01,
     "epochs": 112,
-    "patience": 30,
+    "patience": 10,
     "reversal": "none",
     "negative_bias": False,
 }
@@ -125,21 +115,22 @@ def build(config: Config, featurizer: ReadingFeaturizer, label_count: int) -> ke
     embedder = Embedder(featurizer, config.projection, config.symbol_units, config.word_dropout)
     words, length = embedder.sentence()
     if isinstance(config, LstmConfig):
-        name, sentence = "question_lstm", BiLSTM(config.sentence_units)(words, length)
+        name, encoded = "question_lstm", BiLSTM(config.sentence_units)(words, length)
+        sentence = MaxWithinLength()(encoded, length)
     else:
-        maps = Convolution(config.sentence_units, 3, name="sentence_encoder", **_small())(words)
-        name, sentence = "question_cnn", ops.relu(maps)  # [batch, steps, units]
+        name, maps = (
+            "question_cnn",
+            pooled_maps(words, length, config.sentence_units, [3], **_small()),
+        )
+        sentence = ops.relu(maps)  # [batch, units]
 
     size = 2 * config.window + 1
     phrases = embedder.phrases(2 * size + 2 * config.tenses)
-    question = _question_encoder(phrases[:, : 2 * size], config.question_maps)
+    windows = [phrases[:, :size], phrases[:, size : 2 * size]]
+    question = _question_encoder(windows, config.question_maps)  # [batch, maps]
 
-    if config.weights == "positions":
-        weights = layers.Dense(config.sentence_words, name="question", **_small())(question)
-    else:
-        query = layers.Dense(sentence.shape[-1], name="question", **_small())(question)
-        weights = SoftmaxWithinLength()(ops.matmul(sentence, query[:, :, None])[:, :, 0], length)
-    features = WeightedSum(name="extractor")(sentence, weights, length)  # [batch, units]
+    product = ops.matmul(question[:, :, None], sentence[:, None, :])  # [batch, maps, units]
+    features = layers.Flatten(name="extractor")(product)
 
     if config.tenses:
         answer = layers.Dropout(config.answer_dropout, noise_shape=(None, 1))(features)
@@ -154,17 +145,17 @@ def build(config: Config, featurizer: ReadingFeaturizer, label_count: int) -> ke
     )
 
 
-def _question_encoder(windows: Tensor, maps: int) -> Tensor:
-    """[batch, both windows, size] to [batch, 3 * maps]."""
-    encoders = (
-        Convolution(maps, width, name=f"width_{width}", **_small()) for width in _QUESTION_WIDTHS
-    )
-    pools = [ops.max(encoder(windows), axis=1) for encoder in encoders]
-    return ops.relu(ops.concatenate(pools, axis=-1))
+def _question_encoder(windows: Sequence[Tensor], maps: int) -> Tensor:
+    pools = []
+    for width in _QUESTION_WIDTHS:
+        encoder = Convolution(maps, width, name=f"question_width_{width}", **_small())
+        pools += [ops.max(encoder(window), axis=1) for window in windows]
+    merged = ops.relu(ops.concatenate(pools, axis=-1))  # [batch, 3 widths * 2 windows * maps]
+    return layers.Dense(maps, name="question", **_small())(merged)
 
 
 def _small() -> dict[str, object]:
-    """PyTorch's starting weights. The paper's rate is too low to outgrow Keras's larger ones."""
+    """Starts the weights as PyTorch does: at the paper's low rate, much of the start remains."""
     return {"kernel_initializer": keras.initializers.VarianceScaling(1 / 3, distribution="uniform")}
 
 
