@@ -1,5 +1,6 @@
 import functools
 import http.server
+import itertools
 import os
 import shutil
 import threading
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import relation_tf
+from relation_tf.corpora.markers import parse_marked
 from relation_tf.features import spacy_models, wordnet
 from relation_tf.startup import import_tensorflow
 from relation_tf.storage import cache_folder
@@ -70,6 +72,23 @@ def directed(demo):
         return replace(example if example.head_first else example.swapped(), label=label)
 
     return [head_first(example) for example in demo]
+
+
+@pytest.fixture(scope="session")
+def events():
+    """Pairs of events whose order follows from their tenses. Each document has its own verbs."""
+    verbs = "walk jump talk call work play wait look help shout paint cook climb knock kick pull"
+    forms = ("had {0}{1}ed{2}", "{0}{1}ed{2}", "is {0}{1}ing{2}", "will {0}{1}{2}")
+    examples = []
+    for one, other in itertools.batched(verbs.split(), 2, strict=True):
+        for (early, first), (late, second) in itertools.product(enumerate(forms), repeat=2):
+            head, tail = first.format("<e1>", one, "</e1>"), second.format("<e2>", other, "</e2>")
+            label = "BEFORE" if early < late else "AFTER" if early > late else "VAGUE"
+            for joint in (". The", ", and the"):
+                example = parse_marked(f"The boy {head} at home{joint} girl {tail} outside.")
+                spans = (replace(span, type="EVENT") for span in (example.head, example.tail))
+                examples.append(relation_tf.Example(example.text, *spans, label, document=one))
+    return examples
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,8 @@ on each word for its place beside the pair and in the parse, and each span's ten
 and syntax, which go to the classifier beside the product.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Literal
@@ -25,19 +26,21 @@ from keras import layers, ops
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
+from relation_tf.errors import RelationError
 from relation_tf.examples import Example
 from relation_tf.features.reading_featurizer import ReadingFeaturizer
 from relation_tf.features.window_view import WindowView
 from relation_tf.models.layers import BiLSTM, Convolution, MaxWithinLength, Tensor
-from relation_tf.models.parts import Embedder, pooled_maps
+from relation_tf.models.parts import Embedder, drop_whole, pooled_maps
 from relation_tf.models.settings import FINITE, WordConfig, with_default
 
 _QUESTION_WIDTHS = (3, 4, 5)
+_MOST_WEIGHTS = 10**8
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
 class Config(WordConfig):
-    epochs: int = with_default("epochs", 6)
+    epochs: int = with_default("epochs", 8)
     batch_size: int = with_default("batch_size", 64)
     margin: float = with_default("margin", 0.0)
     sentence_units: int = Field(
@@ -65,15 +68,10 @@ class Config(WordConfig):
         "relu", description="The activation of the hidden layer."
     )
     dropout: float = Field(0.3, ge=0, lt=1, description="Dropout on the hidden layer.")
-    word_dropout: float = Field(0.5, ge=0, lt=1, description="Dropout of whole words and marks.")
-    answer_dropout: float = Field(
+    word_dropout: float = Field(0.65, ge=0, lt=1, description="Dropout of whole words and marks.")
+    product_dropout: float = Field(
         0.5, ge=0, lt=1, description="How often training hides the product, and leaves the tenses."
     )
-
-
-@dataclass(frozen=True, kw_only=True, config=FINITE)
-class LstmConfig(Config):
-    """The same settings. The class chooses the sentence encoder."""
 
 
 _PAPER = {
@@ -111,18 +109,15 @@ def fit_featurizer(
     return ReadingFeaturizer.fit(examples, view, spacy_model, vectors)
 
 
-def build(config: Config, featurizer: ReadingFeaturizer, label_count: int) -> keras.Model:
+def build(
+    name: str, config: Config, featurizer: ReadingFeaturizer, label_count: int
+) -> keras.Model:
     embedder = Embedder(featurizer, config.projection, config.symbol_units, config.word_dropout)
-    words, length = embedder.sentence()
-    if isinstance(config, LstmConfig):
-        name, encoded = "question_lstm", BiLSTM(config.sentence_units)(words, length)
-        sentence = MaxWithinLength()(encoded, length)
+    words, length = embedder.sentence()  # [batch, steps, size]
+    if name == "question_lstm":
+        sentence = MaxWithinLength()(BiLSTM(config.sentence_units)(words, length), length)
     else:
-        name, maps = (
-            "question_cnn",
-            pooled_maps(words, length, config.sentence_units, [3], **_small()),
-        )
-        sentence = ops.relu(maps)  # [batch, units]
+        sentence = ops.relu(pooled_maps(words, length, config.sentence_units, [3], **_small()))
 
     size = 2 * config.window + 1
     phrases = embedder.phrases(2 * size + 2 * config.tenses)
@@ -133,16 +128,19 @@ def build(config: Config, featurizer: ReadingFeaturizer, label_count: int) -> ke
     features = layers.Flatten(name="extractor")(product)
 
     if config.tenses:
-        answer = layers.Dropout(config.answer_dropout, noise_shape=(None, 1))(features)
+        features = drop_whole(features, config.product_dropout)
         mentions = [phrases[:, at] for at in (config.window, size + config.window, -2, -1)]
-        features = ops.concatenate([answer, *mentions, layers.Flatten()(embedder.cues())], axis=-1)
+        cues = layers.Flatten()(embedder.cues())
+        features = ops.concatenate([features, *mentions, cues], axis=-1)
 
-    hidden = layers.Dense(config.hidden_units, config.activation, name="hidden", **_small())(
-        features
-    )
-    return embedder.inputs.model(
-        layers.Dropout(config.dropout)(hidden), label_count, name, **_small()
-    )
+    if features.shape[-1] * config.hidden_units > _MOST_WEIGHTS:
+        raise RelationError(
+            "The hidden layer would pass the limit of 100 million weights. Lower sentence_units, "
+            "question_maps or hidden_units."
+        )
+    classifier = layers.Dense(config.hidden_units, config.activation, name="hidden", **_small())
+    hidden = layers.Dropout(config.dropout)(classifier(features))
+    return embedder.inputs.model(hidden, label_count, name, **_small())
 
 
 def _question_encoder(windows: Sequence[Tensor], maps: int) -> Tensor:
@@ -159,9 +157,14 @@ def _small() -> dict[str, object]:
     return {"kernel_initializer": keras.initializers.VarianceScaling(1 / 3, distribution="uniform")}
 
 
-CNN = SimpleNamespace(
-    Config=Config, PRESETS={"paper": _PAPER}, fit_featurizer=fit_featurizer, build=build
-)
-LSTM = SimpleNamespace(
-    Config=LstmConfig, PRESETS={"paper": _PAPER_LSTM}, fit_featurizer=fit_featurizer, build=build
-)
+def _architecture(name: str, paper: Mapping[str, object]) -> SimpleNamespace:
+    return SimpleNamespace(
+        Config=Config,
+        PRESETS={"paper": paper},
+        fit_featurizer=fit_featurizer,
+        build=partial(build, name),
+    )
+
+
+CNN = _architecture("question_cnn", _PAPER)
+LSTM = _architecture("question_lstm", _PAPER_LSTM)

@@ -31,6 +31,24 @@ def test_evaluate_prints_the_scores_of_the_api(command, demo_model, demo_test):
     assert f"accuracy {scores.f1:.2f} (95% interval" in command(line)[1]
 
 
+def test_evaluate_prints_slices_and_tests_against_another_model(
+    command, demo_model, directed_model
+):
+    line = f"evaluate --model_dir model --data test.jsonl --against {directed_model.path}"
+    scores = json.loads(command(f"{line} --json")[1])
+    alone = directed_model.evaluate("test.jsonl", metric="micro_f1").f1
+    assert (scores["against"]["f1"], scores["against"]["difference"]) == (
+        alone,
+        scores["f1"] - alone,
+    )
+    for slices in scores["slices"].values():
+        assert sum(each["examples"] for each in slices.values()) == scores["examples"]
+    printed = command(line)[1]
+    assert "0 to 4 words" in printed
+    assert "is unlikely to be luck (p = 0.00" in printed
+    assert demo_model.evaluate("test.jsonl", against=demo_model).against.p_value == 1
+
+
 def test_predict_prints_each_record_with_its_answer(command, demo_model, demo_test):
     _, printed, _ = command("predict --model_dir model --input test.jsonl")
     expected = [each.to_record() for each in demo_model.predict(demo_test)]

@@ -33,3 +33,22 @@ def test_the_biomedical_study_prints_its_tables_and_draws_its_figures(
     for expected in (["article", "2"], ["row", "2"], ["l2", "0.01 to 0.01"], ["0", "hyperband"]):
         assert expected in rows
     assert {path.name for path in tmp_path.glob("out/*.png")} == {"binary.png", "sweeps.png"}
+
+
+def test_the_temporal_study_prints_its_tables_and_keeps_its_answers(
+    root, events, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    for split, part in (("train", events[64:]), ("dev", events[:32]), ("test", events[32:64])):
+        relation_tf.convert(part, out=f"{split}.jsonl")
+    study = SimpleNamespace(**runpy.run_path(str(root / "scripts/study_temporal.py")))
+    flags = "--out=out --parts=headline,reversal --splits=shuffled --seeds=1 --set=epochs=1 "
+    flags += "--set=hidden_units=16 --train=train.jsonl --dev=dev.jsonl --test=test.jsonl"
+    assert run(flags.split(), study) == 0
+    printed = capsys.readouterr().out
+    rows = [line.strip("| ").split(" | ")[:2] for line in printed.splitlines()]
+    for expected in ("the commonest label", "`question_cnn`, paper", "directed"):
+        assert ["shuffled", expected] in rows
+    monkeypatch.delattr(relation_tf.api, "train")
+    assert run(flags.split(), study) == 0
+    assert capsys.readouterr().out == printed

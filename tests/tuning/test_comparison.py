@@ -96,3 +96,11 @@ def test_every_baseline_learns_a_rule_of_one_word():
     ]
     scores = relation_tf.compare(data, list(BASELINES), folds=2).models
     assert {name: each.f1 for name, each in scores.items()} == dict.fromkeys(BASELINES, 100)
+
+
+def test_on_temporal_labels_a_baseline_reads_tenses(events):
+    comparison = relation_tf.compare(events, "logistic,svm", folds=2)
+    assert comparison.models["logistic"].f1 > 70 > 40 > comparison.majority.f1
+    assert comparison.models["svm"].f1 > 90
+    with pytest.raises(RelationError, match="Unknown setting 'group'"):
+        relation_tf.compare(events, "logistic", settings={"group": 2})
