@@ -62,6 +62,8 @@ class Model:
         metric, examples = checked_metric(metric or self.manifest.metric), labelled_examples(data)
         seen, rival = self._predictor.bundle.text_hashes(), []
         if against is not None:
+            if not isinstance(against, Model | str | os.PathLike):
+                raise RelationError(f"against is {excerpt(against)}. Give one model or its folder.")
             other = against if isinstance(against, Model) else load(against)
             seen, rival = seen | other._predictor.bundle.text_hashes(), other.predict(examples)
         predictions = self._predictor.predict(examples)

@@ -60,12 +60,13 @@ class LabelSet:
         for label, inverse in _known_inverses(seen):
             if label not in mapping and inverse not in mapping:
                 mapping.update({label: inverse, inverse: label})
+        _warn_of_lone_temporal_labels([label for label in seen if label not in mapping], seen)
         return cls(tuple(sorted({*seen, *mapping})), negative, dict(sorted(mapping.items())))
 
     @property
     def temporal(self) -> bool:
         """Whether the labels put things in order of time."""
-        return not {"before", "after"}.isdisjoint(map(_plain, self.names))
+        return _are_temporal(self.names)
 
     def spell(self, label: str) -> str:
         """This set's spelling of a label from another file; an unknown label stays as it is."""
@@ -169,6 +170,25 @@ def _declared_inverses(labels: list[str], declared: Mapping[str, str]) -> dict[s
             "Adding the label %s, as the inverse of %s.", excerpt(new), excerpt(mapping[new])
         )
     return mapping
+
+
+def _warn_of_lone_temporal_labels(lone: list[str], labels: list[str]) -> None:
+    other = {one: two for pair in _TEMPORAL_INVERSES for one, two in (pair, pair[::-1])}
+    pairs = [
+        f"{label}={inverse.upper() if label.isupper() else inverse}"
+        for label in lone
+        if (inverse := other.get(_plain(label)))
+    ]
+    if pairs and _are_temporal(labels):
+        logger.warning(
+            "Some labels occur without their inverse, so the model cannot answer a pair that is "
+            "the other way round. To let it, add --inverse %s",
+            ",".join(pairs),
+        )
+
+
+def _are_temporal(labels: Iterable[str]) -> bool:
+    return not {"before", "after"}.isdisjoint(map(_plain, labels))
 
 
 def _known_inverses(labels: list[str]) -> Iterable[tuple[str, str]]:

@@ -61,3 +61,12 @@ def test_unusable_labels(labels, inverses, cause):
 def test_another_files_spelling_is_matched():
     labels = LabelSet.of(["works_for", "no_relation"])
     assert [*map(labels.spell, ["Works For", "NA", "owns"])] == ["works_for", "no_relation", "owns"]
+
+
+def test_a_temporal_label_without_its_inverse_gets_the_flag_that_adds_it(caplog):
+    LabelSet.of(["includes", "treats"])
+    assert not caplog.text
+    labels = ["AFTER", "BEFORE", "IS_INCLUDED"]
+    assert LabelSet.of(labels).names == tuple(labels)
+    assert "--inverse IS_INCLUDED=INCLUDES" in caplog.text
+    assert "INCLUDES" in LabelSet.of(labels, inverses={"IS_INCLUDED": "INCLUDES"}).names

@@ -9,7 +9,7 @@ from absl import flags
 
 import relation_tf
 from relation_tf.cli import options
-from relation_tf.models.table import MODELS
+from relation_tf.models.table import BASELINE_NAMES, MODELS
 
 REQUIRED = ("data", "models")
 
@@ -19,8 +19,7 @@ def define(values: flags.FlagValues) -> None:
     options.text(
         values,
         "models",
-        f"With commas between: {', '.join(MODELS)}, and the baselines svm, sgd, naive_bayes, "
-        "logistic, random_forest and knn.",
+        f"With commas between: {', '.join(MODELS)}, and the baselines {', '.join(BASELINE_NAMES)}.",
     )
     flags.DEFINE_integer("folds", 5, "The number of folds.", flag_values=values)
     flags.DEFINE_bool(

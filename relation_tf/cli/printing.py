@@ -49,7 +49,8 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
     _print_model_collapse(scores)
     print(_headline(scores, scored))
     if scores["overlap"]:
-        print(f"{scores['overlap']} of them have a text from training, which flatters the model.")
+        who = "one of the models" if scores["against"] else "the model"
+        print(f"{scores['overlap']} examples have a text from training, which flatters {who}.")
     if scores["unseen"]:
         print(_headline(scores["unseen"], "unseen examples"))
 

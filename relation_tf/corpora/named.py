@@ -99,6 +99,6 @@ def parts(source: str) -> list[Part]:
     splits = CORPORA[corpus]
     if split == "all":
         return [part for each in splits.values() for part in each]
-    if (split := {"validation": "dev"}.get(split, split)) not in splits:
+    if (split := "dev" if split in ("val", "valid", "validation") else split) not in splits:
         raise unknown("corpus", source, (f"{corpus}:{name}" for name in (*splits, "all")))
     return splits[split]

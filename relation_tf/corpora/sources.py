@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from itertools import filterfalse, zip_longest
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from relation_tf.corpora import formats, named
-from relation_tf.errors import RelationError, located
+from relation_tf.errors import RelationError, listed, located
 from relation_tf.examples import Example
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ _LAST_LETTER = re.compile(r"(?<=\w)\w\b")
 
 def read(source: Source, *, labelled: bool = False) -> list[Example]:
     """The examples of a source, in order. With `labelled`, one without a label is an error."""
-    examples = []
+    examples, without_pairs = [], []
     for name, data, part in _contents(source):
         with located(name):
             lines = _decoded(data)
@@ -43,9 +43,16 @@ def read(source: Source, *, labelled: bool = False) -> list[Example]:
                 "the last character, add 1 to it: end is exclusive.",
                 name,
             )
+        if not (found or part):
+            without_pairs.append(Path(name).name)
         examples += found
     if not examples:
-        raise RelationError(f"{source}: it holds no pair of mentions. Check that it is whole.")
+        raise RelationError(
+            f"{source}: it holds no pair of mentions. Check that it is whole. In TimeML, add a "
+            "TLINK for each pair, with no relType if the order is to be predicted."
+        )
+    if without_pairs:
+        logger.warning("There is no pair of mentions in %s.", listed(without_pairs))
     return examples
 
 
@@ -89,8 +96,8 @@ def require_labels(examples: Iterable[Example]) -> None:
             identifier = f" (id {example.id!r})" if example.id else ""
             raise RelationError(
                 f"example {position}{identifier} has no label. Training and scoring need one on "
-                'every example, under the key or in the column "label". Use predict for '
-                "unlabelled data."
+                'every example, under the key or in the column "label", or as a TLINK\'s relType. '
+                "Use predict for unlabelled data."
             )
 
 
@@ -142,7 +149,8 @@ def _bytes(path: Path | None) -> bytes:
 def _decoded(data: bytes) -> list[str]:
     # A byte order mark decides, else the first encoding that fits. Detection by statistics would
     # take some valid UTF-8 for Windows-1252, and so move every offset.
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    declared = EncodingDetector.find_declared_encoding(data) or "utf-8"  # By XML's first line.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252"])
     text = decoded.unicode_markup or ""
     if "\0" in text or (text and decoded.contains_replacement_characters):
         raise RelationError(

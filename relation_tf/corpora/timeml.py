@@ -13,7 +13,8 @@ from relation_tf.sentences import sentence_end, sentence_start
 
 logger = logging.getLogger(__name__)
 
-_OPENING = re.compile(r"<(TimeML[\s>]|TimeML$|(EVENT|TIMEX3)\s)", re.IGNORECASE)
+_OPENING = re.compile(r"<(\w+:)?(TimeML[\s>]|TimeML$|(EVENT|TIMEX3)\s)", re.IGNORECASE)
+_SECTIONS = ("text", "title", "dct")
 _ID_OF = {"event": "eid", "timex3": "tid"}
 _FIELDS = ("class", "tense", "aspect", "polarity", "modality", "pos", "value")
 _ENDS = (
@@ -57,7 +58,11 @@ class Annotated:
 
     @classmethod
     def of(cls, lines: Sequence[str]) -> Annotated:
-        xml = parse_xml("".join(lines))
+        xml = parse_xml("".join(lines), (*_SECTIONS, "headline", "docid", "p", "s"))
+        if later := [each for each in xml.elements if each.name == "timeml"][1:]:
+            raise RelationError(
+                f"line {later[0].line}: a second document begins. Save each in a file of its own."
+            )
         names = (_content(xml, each) for each in xml.elements if each.name in ("docid", "docno"))
         return cls(next(names, "").strip() or text_hash(xml.text), xml, _mentions(xml))
 
@@ -94,7 +99,7 @@ def _mentions(xml: Xml) -> _ById:
     # A sentence stays within its section, so that a header never opens the first one.
     sections: dict[Element, Element] = {}
     for element in xml.elements:
-        above = None if element.name in ("text", "title", "dct") else element.parent
+        above = None if element.name in _SECTIONS else element.parent
         sections[element] = sections[above] if above else element
         if element.name in _ID_OF:
             mention = _mention(xml, element, sections[element])

@@ -1,16 +1,22 @@
 """XML as its text and a flat list of elements, each with its line. No entity is ever expanded."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from xml.parsers import expat
 
 from relation_tf.errors import RelationError, excerpt
 
+_REMEDIES = {
+    expat.errors.XML_ERROR_INVALID_TOKEN: "In text, write & as &amp; and < as &lt;.",
+    expat.errors.XML_ERROR_UNDEFINED_ENTITY: "Write an entity such as &nbsp; as its character.",
+    expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: "Save each document in a file of its own.",
+}
+
 
 @dataclass(slots=True, eq=False)
 class Element:
-    """Its name and the keys of its attributes are in lower case. It covers `text[start:end]`."""
+    """It covers `text[start:end]`. Names are in lower case, and its own has no prefix."""
 
     line: int
     name: str
@@ -33,8 +39,11 @@ class Xml:
     """In the order in which they open."""
 
 
-def parse_xml(content: str) -> Xml:
-    """expat gives the elements' lines, which ElementTree does not, and fetches nothing."""
+def parse_xml(content: str, blocks: Collection[str] = ()) -> Xml:
+    """expat gives the elements' lines, which ElementTree does not, and fetches nothing.
+
+    Where only the tag of one of the `blocks` parts two words, the text gets a blank line.
+    """
     elements: list[Element] = []
     unclosed: list[Element] = []
     text = io.StringIO(newline="")
@@ -42,15 +51,27 @@ def parse_xml(content: str) -> Xml:
     body = content.lstrip()  # XML allows nothing before its declaration.
     skipped = content.count("\n", 0, len(content) - len(body))
 
+    in_word = at_block = False
+
     def opened(name: str, attributes: dict[str, str]) -> None:
+        nonlocal at_block
+        name = name.rpartition(":")[2].lower()
+        at_block |= name in blocks
         lowered = {key.lower(): value for key, value in attributes.items()}
         line = parser.CurrentLineNumber + skipped
         parent = unclosed[-1] if unclosed else None
-        elements.append(Element(line, name.lower(), lowered, parent, text.tell(), text.tell()))
+        elements.append(Element(line, name, lowered, parent, text.tell(), text.tell()))
         unclosed.append(elements[-1])
 
     def closed(_: str) -> None:
+        nonlocal at_block
+        at_block |= unclosed[-1].name in blocks
         unclosed.pop().end = text.tell()
+
+    def write(data: str) -> None:
+        nonlocal in_word, at_block
+        text.write("\n\n" * (at_block and in_word and not data[0].isspace()) + data)
+        in_word, at_block = not data[-1].isspace(), False
 
     def refuse(entity: str, *_: object) -> None:
         raise RelationError(
@@ -59,15 +80,15 @@ def parse_xml(content: str) -> Xml:
         )
 
     parser.StartElementHandler, parser.EndElementHandler = opened, closed
-    parser.CharacterDataHandler = text.write
+    parser.CharacterDataHandler = write
     # The second is for an entity that only an outside DTD declares, which expat would drop.
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
     try:
         parser.Parse(body, True)
     except expat.ExpatError as error:
+        cause = expat.ErrorString(error.code)
+        remedy = _REMEDIES.get(cause, "Correct it there; if the file was cut short, copy it again.")
         raise RelationError(
-            f"line {error.lineno + skipped}: not valid XML ({expat.ErrorString(error.code)}). "
-            "Correct it there, and write & as &amp; and < as &lt; in text. If the file was cut "
-            "short, copy it again."
+            f"line {error.lineno + skipped}: not valid XML ({cause}). {remedy}"
         ) from None
     return Xml(text.getvalue(), elements)

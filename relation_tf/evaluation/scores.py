@@ -107,15 +107,21 @@ def score_predictions(
         grouping = groups([examples[at] for at in part])
         return _score(truths, answers, grouping, labels.negative, metric, others)
 
-    whole = score(range(len(examples)))
-    unseen = [at for at, example in enumerate(examples) if text_hash(example.text) not in seen]
-    overlap = len(examples) - len(unseen)
+    is_new = [text_hash(example.text) not in seen for example in examples]
+
+    def with_overlap(part: Sequence[int]) -> Scores:
+        unseen = [at for at in part if is_new[at]]
+        overlap = len(part) - len(unseen)
+        return replace(
+            score(part), overlap=overlap, unseen=score(unseen) if overlap and unseen else None
+        )
+
+    whole = with_overlap(range(len(examples)))
     slices = {
-        way: {name: score(part) if len(parts) > 1 else whole for name, part in parts.items()}
+        way: {name: with_overlap(part) if len(parts) > 1 else whole for name, part in parts.items()}
         for way, parts in (slices_of(examples) if sliced else {}).items()
     }
-    apart = score(unseen) if overlap and unseen else None
-    return replace(whole, overlap=overlap, unseen=apart, slices=slices)
+    return replace(whole, slices=slices)
 
 
 def score_answers(answers: Mapping[str, str], key: Mapping[str, str]) -> Scores:

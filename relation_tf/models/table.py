@@ -28,9 +28,12 @@ MODELS = {
     "sdp_lstm": "relation_tf.models.sdp_lstm",
 }
 DEFAULT_MODEL = "drnn"
+BASELINE_NAMES = ("svm", "sgd", "naive_bayes", "logistic", "random_forest", "knn")
 
 
 def architecture(name: str) -> Any:
+    if name in BASELINE_NAMES:
+        raise RelationError(f"{name} is a baseline, which saves no model. Use it in compare.")
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     import_tensorflow()
@@ -55,7 +58,8 @@ def configured(name: str, chosen: Mapping[str, Any]) -> TrainingConfig:
     for setting in sorted({key.strip().lower() for key in chosen} - set(setting_names(name))):
         if others := [other for other in MODELS if setting in setting_names(other)]:
             raise RelationError(
-                f"{name} has no setting {setting}. Remove it, or choose the model {others[0]}."
+                f"{name} has no setting {setting}. Remove it, or choose the model "
+                f"{' or '.join(others)}."
             )
     config: TrainingConfig = configure(module.Config, module.PRESETS, chosen)
     return config

@@ -81,6 +81,8 @@ def test_convert_there_and_back(command, demo_test):
         ("train --data unlabelled.jsonl --out new", "example 1 has no label"),
         ("train --data train.jsonl --dev unlabelled.jsonl --out new", "unlabelled.jsonl: example"),
         ("train --data train.jsonl --out new --model dnn", "Did you mean 'drnn'"),
+        ("train --data train.jsonl --out new --model logistic", "Use it in compare"),
+        ("train --data train.jsonl --out new --model window_cnn --set depth=3", "drnn or sdp_lstm"),
         ("train --data train.jsonl --out new --set depht=2", "Unknown setting"),
         ("train --data train.jsonl --out new --set depth", "key=value"),
         ("train --data train.jsonl --out new --set vectors=absent.bin", "absent.bin"),

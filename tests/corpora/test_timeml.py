@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from xml.sax.saxutils import escape
 
@@ -70,6 +71,7 @@ def test_each_tlink_is_an_example_with_its_sentences_types_and_attributes(read):
         TIMEML.replace("\n", "\r\n"),
         "\ufeff\n\n" + TIMEML,
         TIMEML.replace(">4 May</TIMEX3>", "/>"),
+        re.sub(r"<(/?)(?=[A-Z])", r"<\1t:", TIMEML),
         TIMEML.replace("TLINK", "tlink").replace("relType", "RELTYPE"),
         TIMEML.replace("<TimeML>", '<!DOCTYPE TimeML SYSTEM "TimeML.dtd">\n<TimeML>'),
         TIMEML.replace("<DCT>", "")
@@ -97,6 +99,32 @@ def test_documents_without_a_name_still_differ(read):
     assert one != other
 
 
+def test_a_sentence_or_section_tag_parts_words(read):
+    content = """<TimeML><TITLE>Dam <EVENT eid="a">fails</EVENT></TITLE><TEXT><s>Rain
+    fell</s><s><EVENT eid="b">Flood</EVENT>s came</s></TEXT><TLINK eventID="a" relatedToEvent="b"/>
+    </TimeML>"""
+    (example,) = read(content)
+    assert example.text == "Dam fails\n\nRain\n    fell\n\nFloods came"
+    assert pairs([example]) == [("fails/EVENT", "Flood/EVENT", None)]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Wałęsa", "ISO-8859-2"), ("東京", "Shift_JIS")])
+def test_a_declared_encoding_counts(tmp_path, name, encoding):
+    content = TIMEML.replace("Friday 😀", name).replace("?>", f' encoding="{encoding}"?>')
+    for actual in (encoding, "utf-8"):
+        (tmp_path / "a.tml").write_bytes(content.encode(actual))
+        assert pairs(relation_tf.read(tmp_path))[0][1] == f"{name}/TIMEX3"
+
+
+def test_a_file_without_links_is_named(read, tmp_path, caplog):
+    unlinked = re.sub("<TLINK.*", "", TIMEML)
+    with pytest.raises(RelationError, match="add a TLINK for each pair"):
+        read(unlinked)
+    (tmp_path / "notes.tml").write_bytes(unlinked.encode())
+    assert len(read(TIMEML)) == 3
+    assert "no pair of mentions in 'notes.tml'" in caplog.text
+
+
 def test_a_link_to_an_empty_tag_is_skipped_with_a_warning(read, caplog):
     assert len(read(TIMEML.replace("Friday 😀", ""))) == 2
     assert "from 'ei1' to 't1' in 'flood-1'" in caplog.text
@@ -110,7 +138,10 @@ def test_a_link_to_an_empty_tag_is_skipped_with_a_warning(read, caplog):
         ('eiid="ei2"', 'eiid="ei1"', "line 10: the TLINK names 'ei1', and 2 tags"),
         ('relatedToTime="t1"', "", "line 10: the TLINK has no relatedToEventInstance"),
         ('eid="e2"', "", "line 7: the event has no eid"),
-        ("&amp;", "&", "line 5: not valid XML"),
+        ("&amp;", "&", "line 5: not valid XML.*write & as &amp;"),
+        ("&amp;", "&nbsp;", "line 5: not valid XML.*as its character"),
+        ("</TimeML>", "</TimeML><TimeML/>", "line 14: .*a file of its own"),
+        ("</TimeML>", "<TimeML/></TimeML>", "line 14: a second document"),
         ("</TimeML>", "", "line 15: not valid XML"),
         ("<TimeML>", '<!DOCTYPE T [<!ENTITY a "aa">]><TimeML>', "line 2: the XML entity 'a'"),
         ("<TimeML>", '<!DOCTYPE T [<!ENTITY a SYSTEM "a">]><TimeML>', "line 2: the XML entity"),

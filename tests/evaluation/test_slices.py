@@ -7,6 +7,7 @@ from relation_tf import Example, Prediction, Span
 from relation_tf.corpora.markers import parse_marked
 from relation_tf.evaluation.scores import score_predictions
 from relation_tf.evaluation.slices import MAX_SLICES, slices_of
+from relation_tf.examples import text_hash
 from relation_tf.labels import LabelSet
 from tests.strategies import examples
 
@@ -53,12 +54,13 @@ def test_a_pair_has_one_slice_in_each_way_whichever_is_its_head(example):
 
 
 def test_a_slice_has_the_scores_of_its_examples_alone():
-    labels = LabelSet.of(["a", "b"])
+    labels, seen = LabelSet.of(["a", "b"]), {text_hash("x0")}
     rows = [("A", "a", "a"), ("A", "b", "a"), ("B", "b", "b"), ("A", "a", "a")]
     predictions = [
         Prediction(replace(typed(kind, kind, label), text=f"x{at}"), answer, 1.0, {})
         for at, (kind, label, answer) in enumerate(rows)
     ]
-    slices = score_predictions(predictions, labels, "macro_f1", (), sliced=True).slices["types"]
-    alone = score_predictions(predictions[:2] + predictions[3:], labels, "macro_f1", ())
+    slices = score_predictions(predictions, labels, "macro_f1", seen, sliced=True).slices["types"]
+    alone = score_predictions(predictions[:2] + predictions[3:], labels, "macro_f1", seen)
     assert (slices["A-A"], slices["B-B"].f1) == (alone, 100)
+    assert (slices["A-A"].overlap, slices["B-B"].overlap) == (1, 0)

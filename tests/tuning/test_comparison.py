@@ -10,7 +10,7 @@ from relation_tf import RelationError
 from relation_tf.cli.main import run
 from relation_tf.corpora.markers import parse_marked
 from relation_tf.corpora.splits import groups, stratified_folds
-from relation_tf.tuning.baselines import BASELINES
+from relation_tf.models.table import BASELINE_NAMES
 
 
 def test_folds_keep_a_document_whole_and_share_out_each_label(demo):
@@ -37,7 +37,7 @@ def test_only_folds_by_row_reward_learning_a_text_by_heart(demo):
 
 
 def test_models_and_baselines_are_scored_on_the_same_folds(root, capsys):
-    names = ["feature_cnn", "drnn", *BASELINES]
+    names = ["feature_cnn", "drnn", *BASELINE_NAMES]
     flags = f"--data {root}/examples/demo/train.jsonl --models {','.join(names)} --folds 2 --json"
     assert run(["compare", *flags.split(), "--set=epochs=2", "--set=drnn.word_units=32"]) == 0
     printed = json.loads(capsys.readouterr().out)
@@ -65,7 +65,7 @@ def test_a_collapse_is_reported(demo, tmp_path, capsys):
 @pytest.mark.parametrize("count", [6, 200])
 def test_a_label_with_fewer_examples_than_folds_gets_a_warning(demo, caplog, count):
     data = [replace(each, document=None) for each in demo[: 5 * count : 5]]
-    comparison = relation_tf.compare([*data, replace(demo[-1], label="rare")], list(BASELINES))
+    comparison = relation_tf.compare([*data, replace(demo[-1], label="rare")], list(BASELINE_NAMES))
     assert "fewer examples than folds of" in caplog.text
     assert "rare" in comparison.models["svm"].never_answered
 
@@ -94,8 +94,8 @@ def test_every_baseline_learns_a_rule_of_one_word():
         )
         for at, verb in enumerate([*verbs] * 20)
     ]
-    scores = relation_tf.compare(data, list(BASELINES), folds=2).models
-    assert {name: each.f1 for name, each in scores.items()} == dict.fromkeys(BASELINES, 100)
+    scores = relation_tf.compare(data, list(BASELINE_NAMES), folds=2).models
+    assert {name: each.f1 for name, each in scores.items()} == dict.fromkeys(BASELINE_NAMES, 100)
 
 
 def test_on_temporal_labels_a_baseline_reads_tenses(events):
