@@ -41,7 +41,7 @@ _SHORT: dict[str, dict[str, Any]] = {
     "window_cnn": {**_QUICK, "maps": 50},
     "sdp_lstm": {"epochs": 8},
 }
-"""What replaces the paper's schedules and sizes, with which the study takes days on two cores."""
+"""What replaces the paper's schedules and sizes, which are too slow for a study on two cores."""
 _SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {
     "CNN+QE": ("question_cnn", {}),
     "LSTM+QE": ("question_lstm", {}),
