@@ -26,11 +26,16 @@ ROOT = Path(__file__).parent.parent
 QUICK = {"epochs": 2, "word_units": 48, "symbol_units": 12, "context_maps": 32, "batch_size": 32}
 
 
+def pytest_configure():
+    """Fetches the language resources once, before the workers start."""
+    spacy_models.find("en_core_web_lg")
+    wordnet.find()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """Uses the language resources in the user's cache, and keeps all else out of it."""
     spacy_folder = spacy_models.find("en_core_web_lg").folder
-    wordnet.find()
     wordnet_folder = os.environ.get("RELATION_TF_WORDNET") or cache_folder() / "wordnet"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RELATION_TF_SPACY", str(spacy_folder))
