@@ -58,7 +58,7 @@ def test_a_space_reads_the_same_however_it_was_saved(read):
         (START + "activation = [relu]\n", "line 3, .*single quotes"),
         (START, "nothing to search"),
         ("[search]\nmaps = [5]", "names no model"),
-        ('model = "svm"\n[search]\nmaps = [5]', "Unknown model 'svm'"),
+        ('model = "svm"\n[search]\nmaps = [5]', "svm is a baseline"),
         ('model = "drnn"\n[serch]\ndepth = [1]', "Did you mean 'search'"),
     ],
 )
