@@ -21,7 +21,7 @@ from relation_tf.evaluation.metrics import checked_metric
 from relation_tf.evaluation.scores import Scores
 from relation_tf.examples import Example, Prediction
 from relation_tf.labels import parse_inverses
-from relation_tf.models.table import DEFAULT_MODEL, configured
+from relation_tf.models.table import DEFAULT_MODEL, configured, configured_student
 from relation_tf.training.task import Task
 from relation_tf.tuning.results import SearchResult
 from relation_tf.tuning.space import Space
@@ -62,9 +62,7 @@ class Model:
         metric, examples = checked_metric(metric or self.manifest.metric), labelled_examples(data)
         seen, rival = self._predictor.bundle.text_hashes(), []
         if against is not None:
-            if not isinstance(against, Model | str | os.PathLike):
-                raise RelationError(f"against is {excerpt(against)}. Give one model or its folder.")
-            other = against if isinstance(against, Model) else load(against)
+            other = _loaded(against, "against")
             seen, rival = seen | other._predictor.bundle.text_hashes(), other.predict(examples)
         predictions = self._predictor.predict(examples)
         return scores.score_predictions(
@@ -97,6 +95,31 @@ def train(
     from relation_tf.training import run
 
     return Model(run.train(task, model, config, seed, destination))
+
+
+def distill(
+    teacher: Model | PathName,
+    data: Data,
+    *,
+    out: PathName,
+    unlabelled: Data | None = None,
+    dev: Data | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+) -> Model:
+    """Trains a `transformer` on a teacher's probabilities, with the teacher's labels and metric."""
+    destination, predictor = Path(out).expanduser(), _loaded(teacher, "teacher")._predictor
+    versions.check_destination(destination)
+    manifest = predictor.bundle.manifest
+    examples = labelled_examples(data)
+    validation = None if dev is None else labelled_examples(dev)
+    task = Task.under(manifest.labels, examples, validation, manifest.metric)
+    further = [] if unlabelled is None else examples_of(records_of(unlabelled))
+    config = configured_student(settings or {})
+    from relation_tf.training import distillation, run
+
+    task = distillation.taught(task, predictor, further, config, _checked_seed(seed))
+    return Model(run.train(task, "transformer", config, seed, destination))
 
 
 def compare(
@@ -179,6 +202,20 @@ def score_answers(answers: PathName, key: PathName) -> Scores:
     return scores.score_answers(*by_id)
 
 
+def _loaded(model: Model | PathName, name: str) -> Model:
+    if not isinstance(model, Model | str | os.PathLike):
+        raise RelationError(f"{name} is {excerpt(model)}. Give one model or its folder.")
+    return model if isinstance(model, Model) else load(model)
+
+
+def _checked_seed(seed: int) -> int:
+    if not isinstance(seed, int) or not 0 <= seed < 2**31:
+        raise RelationError(
+            f"The seed is {excerpt(seed)}. Choose a whole number from 0 to 2**31-1."
+        )
+    return seed
+
+
 def _task(
     data: Data,
     dev: Data | None,
@@ -187,10 +224,7 @@ def _task(
     inverse: str | Mapping[str, str],
     metric: str | None,
 ) -> Task:
-    if not isinstance(seed, int) or not 0 <= seed < 2**31:
-        raise RelationError(
-            f"The seed is {excerpt(seed)}. Choose a whole number from 0 to 2**31-1."
-        )
+    _checked_seed(seed)
     return Task.of(
         labelled_examples(data),
         None if dev is None else labelled_examples(dev),

@@ -12,7 +12,7 @@ from hypothesis import settings
 
 import relation_tf
 from relation_tf.corpora.markers import parse_marked
-from relation_tf.features import spacy_models, wordnet
+from relation_tf.features import encoders, spacy_models, wordnet
 from relation_tf.startup import import_tensorflow
 from relation_tf.storage import cache_folder
 
@@ -20,6 +20,9 @@ settings.register_profile(
     "seeded", derandomize=True, max_examples=150, deadline=None, database=None
 )
 settings.load_profile("seeded")
+if "PYTEST_XDIST_WORKER" in os.environ:  # The workers already fill the cores.
+    for pool in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(pool, "1")
 import_tensorflow()
 
 ROOT = Path(__file__).parent.parent
@@ -30,6 +33,7 @@ def pytest_configure():
     """Fetches the language resources once, before the workers start."""
     spacy_models.find("en_core_web_lg")
     wordnet.find()
+    encoders.find("sentence-transformers/all-MiniLM-L6-v2")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -100,7 +104,9 @@ def events():
 def train_quickly(tmp_path_factory):
     def train(examples, settings=None, **options):
         options.setdefault("out", tmp_path_factory.mktemp("model"))
-        return relation_tf.train(examples, settings={**QUICK, **(settings or {})}, **options)
+        return relation_tf.train(
+            examples, "drnn", settings={**QUICK, **(settings or {})}, **options
+        )
 
     return train
 

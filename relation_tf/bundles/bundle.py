@@ -11,6 +11,7 @@ from relation_tf.storage import checksum
 
 EXTRA = "assets.extra"
 FEATURIZER = f"{EXTRA}/featurizer"
+LITERT = f"{EXTRA}/model.tflite"
 _MANIFEST = f"{EXTRA}/manifest.json"
 _TEXT_HASHES = f"{EXTRA}/text_hashes.json"
 

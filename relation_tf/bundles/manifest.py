@@ -1,7 +1,7 @@
 """The manifest: what a bundle says about itself. Its fields are a stored format."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -19,6 +19,15 @@ class Calibration:
 
     temperature: float = 1.0
     negative_bias: float = 0.0
+
+
+@dataclass(frozen=True)
+class Lite:
+    """The LiteRT file, which `predict` runs in place of the SavedModel."""
+
+    precision: Literal["int8", "float32"]
+    int8_agreement: float
+    """The share of the validation examples that int8 and float32 gave the same label."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,7 @@ class Manifest:
     """The validation scores, as `evaluate --json` prints them."""
     files: dict[str, str]
     """The SHA-256 of every other file of the bundle."""
+    lite: Lite | None = None
 
     def to_json(self) -> bytes:
         return TypeAdapter(Manifest).dump_json(self, indent=1)

@@ -1,9 +1,14 @@
 """Examples to predictions, through a bundle's own featurizer and graph."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from itertools import batched
+from pkgutil import resolve_name
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +18,22 @@ from relation_tf.bundles.order import in_order
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Prediction
 from relation_tf.features.arrays import Batch
-from relation_tf.features.featurizers import LOADERS, Featurizer, inputs_for
+from relation_tf.features.featurizers import FEATURIZERS, Featurizer, inputs_for
 from relation_tf.progress import progress_bar
 from relation_tf.startup import import_tensorflow
 
 logger = logging.getLogger(__name__)
 
-Runtime = Callable[[Batch], NDArray[np.float32]]
-"""Runs the graph on a batch, and gives each row's probabilities."""
-
 _CHUNK = 1024
+_FEWEST_TO_SPREAD = 8
+
+
+class Runtime(Protocol):
+    workers: int
+    """How many threads should call it at once."""
+
+    def __call__(self, batch: Batch, /) -> NDArray[np.float32]:
+        """Runs the graph on a batch, and gives each pair's probabilities."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +46,17 @@ class Predictor:
     def of(cls, bundle: Bundle) -> Predictor:
         manifest = bundle.manifest
         with located(str(bundle.folder)):
-            if manifest.featurizer not in LOADERS:
+            if manifest.featurizer not in FEATURIZERS:
                 raise RelationError(
                     f"this release has no featurizer {excerpt(manifest.featurizer)}. "
                     "Upgrade relation-tf."
                 )
-            featurizer = LOADERS[manifest.featurizer](
-                bundle.folder / FEATURIZER, manifest.resources
-            )
+            load = resolve_name(FEATURIZERS[manifest.featurizer]).load
+            featurizer = load(bundle.folder / FEATURIZER, manifest.resources)
+            if manifest.lite:
+                from relation_tf.bundles.litert import LiteRuntime
+
+                return cls(bundle, featurizer, LiteRuntime(bundle))
             import_tensorflow()
             from relation_tf.bundles.savedmodel import SavedModelRuntime
 
@@ -52,26 +66,40 @@ class Predictor:
         """A prediction for each example, in order."""
         if missing := {name for example in examples for name in self.featurizer.missing(example)}:
             _warn_of_missing(tuple(sorted(missing)))
+        if len(examples) < _FEWEST_TO_SPREAD:
+            return self._predicted(examples) if examples else []
         predictions: list[Prediction] = []
         with progress_bar("Predicting", len(examples), shown=len(examples) > _CHUNK) as advance:
-            for start in range(0, len(examples), _CHUNK):
-                chunk = examples[start : start + _CHUNK]
-                predictions += self._predicted(chunk)
-                advance(len(chunk))
+            for answered in self._by_chunk(examples):
+                predictions += answered
+                advance(len(answered))
         return predictions
 
-    def _predicted(self, examples: Sequence[Example]) -> Iterator[Prediction]:
+    def _by_chunk(self, examples: Sequence[Example]) -> Iterator[list[Prediction]]:
+        """Each worker featurizes its own chunk, while the others' run outside Python."""
+        workers = self.runtime.workers
+        rounds = math.ceil(len(examples) / (workers * _CHUNK))
+        chunks = batched(examples, math.ceil(len(examples) / (workers * rounds)), strict=False)
+        if workers == 1:
+            yield from map(self._predicted, chunks)
+            return
+        with ThreadPoolExecutor(workers) as threads:
+            yield from threads.map(self._predicted, chunks, buffersize=2 * workers)
+
+    def _predicted(self, examples: Sequence[Example]) -> list[Prediction]:
         manifest = self.bundle.manifest
         labels = manifest.labels
         asked, restore = in_order(examples, manifest.order, labels)
         inputs = inputs_for(manifest.decoding, self.featurizer, asked)
         answers = restore(inputs.answers(self.runtime))
         rows = answers.astype(np.float64).round(7).tolist()
+        predictions = []
         for example, best, row in zip(examples, answers.argmax(axis=1), rows, strict=True):
             label = labels.names[best]
             directed = manifest.order == "both" or label in labels.inverses
             scores = dict(zip(labels.names, row, strict=True))
-            yield Prediction(example, label, row[best], scores, directed)
+            predictions.append(Prediction(example, label, row[best], scores, directed))
+        return predictions
 
 
 @cache

@@ -19,17 +19,20 @@ SIGNATURE = "serving_default"
 # A model may use only these, which compute and do nothing else.
 _ALLOWED_OPERATIONS = frozenset(
     """
-    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const ExpandDims Fill
-    GatherV2 GreaterEqual Identity LeakyRelu Less LogicalAnd MatMul Max Mul NoOp OneHot Pack Pad
-    PartitionedCall Prod Range ReadVariableOp RealDiv Relu Reshape ResourceGather ReverseSequence
-    SelectV2 Shape Sigmoid Softmax Split Squeeze StatefulPartitionedCall StridedSlice Sub Tanh
-    TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListStack Tile
-    Transpose Unpack While ZerosLike
+    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const ExpandDims Fill GatherV2
+    GreaterEqual Identity LeakyRelu Less LogicalAnd MatMul Max Maximum Mean Minimum Mul NoOp OneHot
+    Pack Pad PartitionedCall Prod Range ReadVariableOp RealDiv Relu Reshape ResourceGather
+    ReverseSequence Rsqrt SelectV2 Shape Sigmoid Softmax Split Squeeze StatefulPartitionedCall
+    StridedSlice Sub Sum Tanh TensorListFromTensor TensorListGetItem TensorListReserve
+    TensorListSetItem TensorListStack Tile Transpose Unpack While ZerosLike
     """.split()  # noqa: SIM905
 )
 
 
 class SavedModelRuntime:
+    workers = 1
+    """TensorFlow spreads each batch over the cores."""
+
     def __init__(self, bundle: Bundle) -> None:
         folder, manifest = bundle.folder, bundle.manifest
         try:

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from absl import flags
 
-from relation_tf.cli import compare, convert, evaluate, options, predict, train, tune
+from relation_tf.cli import compare, convert, distill, evaluate, options, predict, train, tune
 from relation_tf.errors import RelationError, unknown
 
 COMMANDS = {
@@ -22,6 +22,7 @@ COMMANDS = {
     "convert": convert,
     "compare": compare,
     "tune": tune,
+    "distill": distill,
 }
 
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}

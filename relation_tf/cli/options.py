@@ -62,7 +62,15 @@ def task(values: flags.FlagValues) -> None:
     text(values, "negative_label", "The label for no relation, or '' if there is none.")
     text(values, "inverse", "Inverse labels, as in parent_of=child_of,spouse=spouse.", "")
     metric(values, "the corpus's own, else micro_f1")
+    seed(values)
+
+
+def seed(values: flags.FlagValues) -> None:
     flags.DEFINE_integer("seed", 0, "The same seed repeats a run.", flag_values=values)
+
+
+def destination(values: flags.FlagValues) -> None:
+    text(values, "out", "The model's folder. Each run adds a numbered version.")
 
 
 def chosen_task(values: flags.FlagValues) -> dict[str, Any]:

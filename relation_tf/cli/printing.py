@@ -15,6 +15,7 @@ from relation_tf.examples import Example, Prediction
 from relation_tf.tuning.space import described
 
 if TYPE_CHECKING:  # They bring in SciPy, which `convert` should not wait for.
+    from relation_tf.api import Model
     from relation_tf.evaluation.folds import Comparison
     from relation_tf.tuning.results import SearchResult
 
@@ -26,6 +27,11 @@ def write(output: Output, records: Iterable[Example | Prediction]) -> None:
     text = output.write(records)
     if output.path is None:
         sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the terminal's encoding.
+
+
+def print_trained(model: Model) -> None:
+    print_scores(model.manifest.scores, "validation examples")
+    print(f"\nSaved {model.path}")
 
 
 def print_scores(scores: Mapping[str, Any], scored: str) -> None:

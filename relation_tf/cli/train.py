@@ -14,14 +14,14 @@ REQUIRED = ("data", "out")
 
 def define(values: flags.FlagValues) -> None:
     options.training_data(values)
-    options.text(values, "out", "The model's folder. Each run adds a numbered version.")
+    options.destination(values)
     options.text(values, "model", f"The model: {', '.join(MODELS)}.", DEFAULT_MODEL)
     options.task(values)
     options.settings(values)
 
 
 def run(values: flags.FlagValues) -> None:
-    from relation_tf.cli.printing import print_scores
+    from relation_tf.cli.printing import print_trained
 
     model = relation_tf.train(
         values.data,
@@ -31,5 +31,4 @@ def run(values: flags.FlagValues) -> None:
         settings=options.chosen_settings(values),
         **options.chosen_task(values),
     )
-    print_scores(model.manifest.scores, "validation examples")
-    print(f"\nSaved {model.path}")
+    print_trained(model)

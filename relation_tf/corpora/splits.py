@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import DisjointSet
 
 from relation_tf.errors import RelationError, listed
 from relation_tf.examples import Example, text_hash
@@ -21,6 +20,8 @@ MAX_FOLDS = 100
 
 def groups(examples: Sequence[Example]) -> list[list[int]]:
     """The positions of the examples, grouped where they share a document or a text."""
+    from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and `predict` needs none.
+
     linked = DisjointSet(range(len(examples)))
     first: dict[tuple[str, str], int] = {}
     for position, example in enumerate(examples):

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from relation_tf.features.packing import packed, rows_of
+
 Batch = dict[str, NDArray[Any]]
 
 _BATCH_ROWS = 256
+_BATCH_PIECES = 384
 
 
 def padded_size(length: Any) -> Any:
@@ -30,6 +33,10 @@ class Arrays:
     tables: Mapping[str, NDArray[np.float32]] = field(default_factory=dict)
     ragged: Mapping[str, str] = field(default_factory=dict)
     """The columns whose axis 1 is cut to a batch's longest row, each with its column of lengths."""
+    packed: bool = False
+    """Whether batches go by work, not by rows, and answer without padding, as an encoder's do."""
+    texts: NDArray[np.int32] | None = None
+    """Packed examples with one number here have the same text, and a batch holds it once."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -39,13 +46,22 @@ class Arrays:
         """The steps that each row needs in every ragged column."""
         lengths = [self.columns[name] for name in set(self.ragged.values())]
         longest = np.max([np.zeros(len(self), np.int32), *lengths], axis=0)
-        return np.asarray(padded_size(longest), np.int32)
+        return np.asarray(longest if self.packed else padded_size(longest), np.int32)
 
-    def batch(self, rows: slice | NDArray[np.intp]) -> Batch:
-        """A model's inputs for some rows."""
+    @cached_property
+    def of_text(self) -> frozenset[str]:
+        """The columns that describe the text and not the pair."""
+        return frozenset([*self.ragged, *self.ragged.values()])
+
+    def batch(self, examples: slice | NDArray[np.intp]) -> Batch:
+        """A model's inputs for some examples, or for [rows, pairs] that share each row's text."""
+        numbers = np.arange(len(self))[examples] if isinstance(examples, slice) else examples
+        rows, pairs = numbers.reshape(len(numbers), -1)[:, 0], numbers.ravel()
         steps = self.sizes[rows].max()
         picked = {
-            name: column[rows, :steps] if name in self.ragged else column[rows]
+            name: column[rows, :steps]
+            if name in self.ragged
+            else column[rows if name in self.of_text else pairs]
             for name, column in self.columns.items()
         }
         return {**picked, **{name: table[picked[name]] for name, table in self.tables.items()}}
@@ -53,8 +69,14 @@ class Arrays:
     def answers(self, run: Callable[[Batch], NDArray[np.float32]]) -> NDArray[np.float32]:
         """Runs a model on batches of like length, and gives its output for each row, in order."""
         order = np.argsort(self.sizes, kind="stable")
-        batches = np.split(order, range(_BATCH_ROWS, len(self), _BATCH_ROWS))
-        return np.concatenate([run(self.batch(rows)) for rows in batches])[np.argsort(order)]
+        batches = (
+            # Padding changes a sum's last bit, and int8 rounding would make much of that.
+            list(packed(rows_of(order, self.texts), self.sizes, _BATCH_PIECES, padded=False))
+            if self.packed
+            else np.split(order, range(_BATCH_ROWS, len(self), _BATCH_ROWS))
+        )
+        _, places = np.unique(np.concatenate(batches, axis=None), return_index=True)
+        return np.concatenate([run(self.batch(batch)) for batch in batches])[places]
 
     def side_by_side(self, prefixes: tuple[str, ...]) -> Arrays:
         """Cuts the rows into equal blocks, and names each block's columns with its prefix."""
@@ -67,4 +89,5 @@ class Arrays:
         ragged = {
             prefix + name: prefix + self.ragged[name] for name in self.ragged for prefix in prefixes
         }
-        return Arrays(columns, tables, ragged)
+        texts = None if self.texts is None else np.split(self.texts, len(prefixes))[0]
+        return Arrays(columns, tables, ragged, self.packed, texts)

@@ -1,13 +1,11 @@
 """What a featurizer is, and the table by which a bundle names its own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Literal, Protocol
 
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
-from relation_tf.features.path_featurizer import PathFeaturizer
-from relation_tf.features.reading_featurizer import ReadingFeaturizer
 
 Decoding = Literal["forward", "inverse", "both"]
 
@@ -35,10 +33,12 @@ class Featurizer(Protocol):
     def save(self, folder: Path) -> None: ...
 
 
-LOADERS: dict[str, Callable[[Path, Mapping[str, str]], Featurizer]] = {
-    PathFeaturizer.name: PathFeaturizer.load,
-    ReadingFeaturizer.name: ReadingFeaturizer.load,
+FEATURIZERS = {
+    "paths": "relation_tf.features.path_featurizer:PathFeaturizer",
+    "readings": "relation_tf.features.reading_featurizer:ReadingFeaturizer",
+    "pieces": "relation_tf.features.piece_featurizer:PieceFeaturizer",
 }
+"""Each class, by its `name`. Its `load` takes the folder and the resources that it gave."""
 
 
 def inputs_for(decoding: Decoding, featurizer: Featurizer, examples: Sequence[Example]) -> Arrays:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic.dataclasses import dataclass
@@ -18,6 +18,9 @@ FINITE = ConfigDict(allow_inf_nan=False)
 @dataclass(frozen=True, kw_only=True, config=FINITE)
 class TrainingConfig:
     """How a model is fitted. Each model's config adds its own settings to these."""
+
+    reverses_one_order: ClassVar[bool] = True
+    """Whether `reversal=auto` applies to data whose head always comes first, or always last."""
 
     epochs: int = Field(12, ge=1, le=10_000, description="The most passes over the data.")
     patience: int = Field(

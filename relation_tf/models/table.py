@@ -18,8 +18,10 @@ from relation_tf.startup import import_tensorflow
 
 if TYPE_CHECKING:
     from relation_tf.models.settings import TrainingConfig
+    from relation_tf.models.transformer import StudentConfig
 
 MODELS = {
+    "transformer": "relation_tf.models.transformer",
     "drnn": "relation_tf.models.drnn",
     "feature_cnn": "relation_tf.models.feature_cnn",
     "question_cnn": "relation_tf.models.question:CNN",
@@ -27,7 +29,7 @@ MODELS = {
     "window_cnn": "relation_tf.models.window_cnn",
     "sdp_lstm": "relation_tf.models.sdp_lstm",
 }
-DEFAULT_MODEL = "drnn"
+DEFAULT_MODEL = "transformer"
 BASELINE_NAMES = ("svm", "sgd", "naive_bayes", "logistic", "random_forest", "knn")
 
 
@@ -62,4 +64,13 @@ def configured(name: str, chosen: Mapping[str, Any]) -> TrainingConfig:
                 f"{' or '.join(others)}."
             )
     config: TrainingConfig = configure(module.Config, module.PRESETS, chosen)
+    return config
+
+
+def configured_student(chosen: Mapping[str, Any]) -> StudentConfig:
+    """The config of the `transformer` that `distill` trains."""
+    from relation_tf.models.settings import configure
+
+    module = architecture("transformer")
+    config: StudentConfig = configure(module.StudentConfig, module.PRESETS, chosen)
     return config

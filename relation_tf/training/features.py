@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from relation_tf.bundles.order import in_order
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.featurizers import Decoding, Featurizer, inputs_for
 from relation_tf.models.settings import TrainingConfig
 from relation_tf.models.table import architecture, feature_settings
-from relation_tf.training.reversal import decoding_for, reversed_labels
+from relation_tf.training.reversal import decoding_for, reversed_in
 from relation_tf.training.task import Task
 
 _BARE_SHARE = 0.2
@@ -25,6 +28,8 @@ class Features:
     decoding: Decoding
     examples: Sequence[Example]
     """The training examples, and bare copies of some."""
+    lessons: NDArray[np.float32] | None
+    """A teacher's probabilities for each of them."""
     training: Arrays
     validation: Arrays
 
@@ -39,7 +44,7 @@ class FeatureStore:
     def features(self, config: TrainingConfig) -> Features:
         return self._cached(
             tuple(feature_settings(self.model, config).items()),
-            bool(reversed_labels(config.reversal, self.task.labels)),
+            bool(reversed_in(config, self.task)),
             decoding_for(config, self.task),
         )
 
@@ -48,12 +53,15 @@ class FeatureStore:
     ) -> Features:
         examples = list(self.task.training)
         featurizer = architecture(self.model).fit_featurizer(examples, **dict(settings))
+        sources = list(range(len(examples)))
         if featurizer.missing(examples[0].bare()):
-            copied = random.Random(self.seed).sample(examples, int(_BARE_SHARE * len(examples)))
-            examples += [example.bare() for example in copied]
+            copied = random.Random(self.seed).sample(sources, int(_BARE_SHARE * len(examples)))
+            examples += [examples[at].bare() for at in copied]
+            sources += copied
+        lessons = self.task.lessons.probabilities[sources] if self.task.lessons else None
         training = inputs_for("both" if reversing else "forward", featurizer, examples)
         validation = validation_inputs(self.task, featurizer, decoding)
-        return Features(featurizer, decoding, examples, training, validation)
+        return Features(featurizer, decoding, examples, lessons, training, validation)
 
 
 def validation_inputs(task: Task, featurizer: Featurizer, decoding: Decoding) -> Arrays:

@@ -14,16 +14,11 @@ from relation_tf.models.settings import TrainingConfig
 from relation_tf.models.table import architecture
 from relation_tf.training.features import FeatureStore
 from relation_tf.training.inputs import training_stream
-from relation_tf.training.loss import margin_loss
-from relation_tf.training.reversal import reversed_labels
+from relation_tf.training.loss import margin_loss, student_loss
+from relation_tf.training.optimizers import optimizer_for
+from relation_tf.training.reversal import reversed_in
 from relation_tf.training.validation import Validation, Verdict
 
-_OPTIMIZERS = {
-    "adamw": keras.optimizers.AdamW,
-    "adamax": keras.optimizers.Adamax,
-    "adadelta": keras.optimizers.Adadelta,
-    "sgd": keras.optimizers.SGD,
-}
 _DIVERGED = 1e6
 """No sane logit is this large. Under Adam, weights can explode and yet stay finite."""
 _FEWEST_STEPS = 40
@@ -59,16 +54,16 @@ def fit_network(
         features.examples,
         features.training,
         task.labels,
-        reversed_labels(config.reversal, task.labels),
+        reversed_in(config, task),
         config.batch_size,
         store.seed,
         config.balance,
+        features.lessons,
     )
     steps = max(stream.batches_per_pass, _FEWEST_STEPS)
-    loss = margin_loss(task.labels, config.margin)
-    optimizer = _optimizer(config, steps)
-    optimizer.build(network.trainable_variables)  # Or Keras traces the step once more.
-    network.compile(optimizer, loss, jit_compile=False)
+    lessons = task.lessons
+    loss = student_loss(lessons.temperature) if lessons else margin_loss(task.labels, config.margin)
+    network.compile(optimizer_for(network, config, steps), loss, jit_compile=False)
     validation = Validation(network, task, features.decoding, features.validation)
     stopping = _EarlyStopping(validation, config)
     network.fit(
@@ -83,15 +78,6 @@ def fit_network(
         raise DivergedError("Training diverged. Lower --set learning_rate and train again.")
     network.set_weights(best.weights)
     return Fitted(network, features.featurizer, features.decoding, best.number, best.verdict)
-
-
-def _optimizer(config: TrainingConfig, steps: int) -> keras.optimizers.Optimizer:
-    warmup = steps // 2
-    cosine = keras.optimizers.schedules.CosineDecay(
-        0.0, config.epochs * steps - warmup, warmup_target=config.learning_rate, warmup_steps=warmup
-    )
-    rate = cosine if config.schedule == "cosine" else config.learning_rate
-    return _OPTIMIZERS[config.optimizer](rate, weight_decay=config.weight_decay)
 
 
 @dataclass(frozen=True)

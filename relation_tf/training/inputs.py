@@ -1,7 +1,8 @@
 """The `tf.data` input, which reverses examples on the fly."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -10,16 +11,19 @@ from numpy.typing import NDArray
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.featurizers import INVERSE
+from relation_tf.features.packing import PIECES_FOR_A_PAIR, packed, rows_of
 from relation_tf.labels import LabelSet
 
 _POOL = 8
 """How many batches are drawn together and sorted by length."""
+_PAIRS_IN_A_ROW = 48
+"""A text with more is spread over several rows, so that it does not fill a step alone."""
 
 
 @dataclass(frozen=True)
 class Stream:
     batches: tf.data.Dataset
-    """Endless shuffled batches of (inputs, label positions)."""
+    """Endless shuffled batches of (inputs, targets), with weights where the arrays are packed."""
     batches_per_pass: int
 
 
@@ -31,14 +35,19 @@ def training_stream(
     batch_size: int,
     seed: int,
     balance: float = 0.0,
+    lessons: NDArray[np.float32] | None = None,
 ) -> Stream:
     """Each pass holds every example, and again, swapped, those whose label is in `reversing`.
 
-    `arrays` holds both orientations side by side, if any label is reversed.
+    `arrays` holds both orientations side by side, if any label is reversed. `lessons` are
+    probabilities for each example, to be learnt in place of its label.
     """
     position = {name: at for at, name in enumerate(labels.names)}
     forward = np.array([position[str(example.label)] for example in examples], np.int32)
     targets = np.array([forward, np.take(labels.inverse_indices(), forward)])  # [2, examples]
+    learnt = (
+        targets if lessons is None else np.stack([lessons, lessons[:, labels.inverse_indices()]])
+    )
     prefixes = ("", INVERSE) if reversing else ("",)
     columns = {  # [orientations, examples, ...]
         name: tf.stack([arrays.columns[prefix + name] for prefix in prefixes])
@@ -49,31 +58,84 @@ def training_stream(
     sizes = tf.constant(arrays.sizes)
     picks = [(0, row) for row in range(len(examples))]  # (orientation, example)
     picks += [(1, row) for row, example in enumerate(examples) if example.label in reversing]
-    batches_per_pass = -(-len(picks) // batch_size)
 
-    def by_length(picked: tf.Tensor) -> tf.Tensor:
-        order = tf.argsort(tf.gather(sizes, picked[:, 1]), stable=True)
-        return tf.reshape(tf.gather(picked, order), (-1, batch_size, 2))
-
-    def gather(picked: tf.Tensor) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
-        inputs = {name: tf.gather_nd(column, picked) for name, column in columns.items()}
-        steps = tf.reduce_max(tf.gather(sizes, picked[:, 1]))
+    def gather(picked: tf.Tensor, *weights: tf.Tensor) -> tuple[Any, ...]:
+        """`picked` is [rows, pairs, 2]."""
+        rows, pairs = picked[:, 0], tf.reshape(picked, (-1, 2))
+        inputs = {
+            name: tf.gather_nd(column, rows if name in arrays.of_text else pairs)
+            for name, column in columns.items()
+        }
+        steps = tf.reduce_max(tf.gather(sizes, rows[:, 1]))
         inputs.update({name: inputs[name][:, :steps] for name in inputs if name in arrays.ragged})
         inputs.update({name: tf.gather(table, inputs[name]) for name, table in tables.items()})
-        return inputs, tf.gather_nd(targets, picked)
+        return inputs, tf.gather_nd(learnt, pairs), *weights
 
     drawn = _balanced(np.array(picks), targets, balance)
-    stream = tf.data.Dataset.from_tensor_slices(drawn).shuffle(len(drawn), seed=seed).repeat()
-    if arrays.ragged:
-        pool = min(_POOL, batches_per_pass)
-        stream = stream.batch(pool * batch_size, drop_remainder=True).map(by_length)
-        stream = stream.unbatch().shuffle(2 * pool, seed=seed)
+    if arrays.packed:
+        stream, batches_per_pass = _by_work(drawn, arrays, batch_size, seed)
     else:
-        stream = stream.batch(batch_size, drop_remainder=True)
+        batches_per_pass = -(-len(picks) // batch_size)
+        pool = min(_POOL, batches_per_pass) if arrays.ragged else 0
+        stream = _by_count(drawn, sizes, batch_size, pool, seed)
     options = tf.data.Options()
     # Closing the stream would wait for the autotuner's thread, which sleeps for up to a minute.
     options.autotune.enabled = False
     return Stream(stream.map(gather).prefetch(2).with_options(options), batches_per_pass)
+
+
+def _by_count(
+    picks: NDArray[np.int64], sizes: tf.Tensor, batch_size: int, pool: int, seed: int
+) -> tf.data.Dataset:
+    """Batches of one size, from each `pool` batches sorted by length."""
+
+    def by_length(picked: tf.Tensor) -> tf.Tensor:
+        order = tf.argsort(tf.gather(sizes, picked[:, 0, 1]), stable=True)
+        return tf.reshape(tf.gather(picked, order), (-1, batch_size, 1, 2))
+
+    stream = tf.data.Dataset.from_tensor_slices(picks[:, None])
+    stream = stream.shuffle(len(picks), seed=seed).repeat()
+    if not pool:
+        return stream.batch(batch_size, drop_remainder=True)
+    stream = stream.batch(pool * batch_size, drop_remainder=True).map(by_length)
+    return stream.unbatch().shuffle(2 * pool, seed=seed)
+
+
+def _by_work(
+    picks: NDArray[np.int64], arrays: Arrays, batch_size: int, seed: int
+) -> tuple[tf.data.Dataset, int]:
+    """Batches that cost as much as `batch_size` average rows, and their number in a pass.
+
+    Each comes with weights, by which every example counts the same and repeats count nothing.
+    """
+    random, sizes = np.random.default_rng(seed), arrays.sizes[picks[:, 1]]
+    texts = None if arrays.texts is None else arrays.texts[picks[:, 1]]
+
+    worth = (
+        np.ones(len(picks))
+        if texts is None
+        else np.bincount(texts)[texts] ** -float(__import__("os").environ.get("POW", 0.5))
+    )
+
+    def one_pass() -> list[NDArray[np.intp]]:
+        rows = rows_of(random.permutation(len(picks)), texts, _PAIRS_IN_A_ROW)
+        work = np.mean([sizes[row[0]] + PIECES_FOR_A_PAIR * len(row) for row in rows])
+        return list(packed(rows, sizes, int(batch_size * work), padded=True))
+
+    batches_per_pass = len(one_pass())
+
+    def endless() -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
+        while True:
+            batches = one_pass()
+            for batch in (batches[at] for at in random.permutation(len(batches))):
+                counted = (batch != batch[:, :1]) | (np.arange(batch.shape[1]) == 0)
+                yield (
+                    picks[batch],
+                    (counted * worth[batch]).ravel() * batch.size * batches_per_pass / worth.sum(),
+                )
+
+    specs = tf.TensorSpec((None, None, 2), tf.int64), tf.TensorSpec((None,))
+    return tf.data.Dataset.from_generator(endless, output_signature=specs), batches_per_pass
 
 
 def _balanced(

@@ -1,4 +1,4 @@
-"""Cross-entropy with a margin between the true label and its rivals."""
+"""The losses: for true labels, and for a teacher's probabilities."""
 
 from collections.abc import Callable
 
@@ -24,3 +24,10 @@ def margin_loss(labels: LabelSet, margin: float) -> Callable[[tf.Tensor, tf.Tens
         return keras.losses.sparse_categorical_crossentropy(targets, handicapped, from_logits=True)
 
     return loss
+
+
+def student_loss(temperature: float) -> Callable[[tf.Tensor, tf.Tensor], tf.Tensor]:
+    """Cross-entropy with a teacher's probabilities, which are softened by the same temperature."""
+    return lambda lessons, logits: tf.nn.softmax_cross_entropy_with_logits(
+        lessons, logits / temperature
+    )

@@ -21,9 +21,15 @@ def reversed_labels(mode: Reversal, labels: LabelSet) -> set[str]:
     }[mode]
 
 
+def reversed_in(config: TrainingConfig, task: Task) -> set[str]:
+    if config.reversal == "auto" and task.order != "both" and not config.reverses_one_order:
+        return set()
+    return reversed_labels(config.reversal, task.labels)
+
+
 def decoding_for(config: TrainingConfig, task: Task) -> Decoding:
     names = set(task.labels.names)
-    reversing = reversed_labels(config.reversal, task.labels)
+    reversing = reversed_in(config, task)
     if config.decoding == "auto":
         return "both" if reversing == names else "forward"
     if config.decoding == "paper":

@@ -5,16 +5,18 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
+from statistics import fmean
 
 from relation_tf.bundles import versions
-from relation_tf.bundles.bundle import FEATURIZER, Bundle
-from relation_tf.bundles.manifest import FORMAT_VERSION, Manifest
+from relation_tf.bundles.bundle import FEATURIZER, LITERT, Bundle
+from relation_tf.bundles.manifest import FORMAT_VERSION, Lite, Manifest
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.evaluation.scores import score_predictions
 from relation_tf.examples import text_hash
+from relation_tf.features.piece_featurizer import PieceFeaturizer
 from relation_tf.models.settings import TrainingConfig
 from relation_tf.storage import staging_folder
-from relation_tf.training.export import export
+from relation_tf.training.export import export, litert_model
 from relation_tf.training.features import FeatureStore
 from relation_tf.training.fit import Fitted, fit_network
 from relation_tf.training.reports import reports
@@ -22,7 +24,17 @@ from relation_tf.training.task import Task
 
 logger = logging.getLogger(__name__)
 
-_LIBRARIES = ("relation-tf", "tensorflow", "keras", "spacy", "nltk", "numpy")
+_LIBRARIES = (
+    "relation-tf",
+    "tensorflow",
+    "keras",
+    "spacy",
+    "nltk",
+    "numpy",
+    "tokenizers",
+    "ai-edge-litert",
+)
+_LEAST_AGREEMENT = 0.97
 
 
 def train(task: Task, model: str, config: TrainingConfig, seed: int, out: Path) -> Predictor:
@@ -72,6 +84,8 @@ def _publish(fitted: Fitted, manifest: Manifest, task: Task, out: Path) -> Predi
         export(fitted.network, manifest, staging)
         (staging / FEATURIZER).mkdir(parents=True)
         fitted.featurizer.save(staging / FEATURIZER)
+        if isinstance(fitted.featurizer, PieceFeaturizer):
+            manifest = _with_litert(fitted, manifest, task, staging)
         predictor = Predictor.of(Bundle(staging, manifest))
         trained_on = {text_hash(example.text) for example in task.training}
         predictions = predictor.predict(task.validation)
@@ -79,3 +93,19 @@ def _publish(fitted: Fitted, manifest: Manifest, task: Task, out: Path) -> Predi
         bundle = Bundle(staging, replace(manifest, scores=scores.to_record()))
         bundle = bundle.sealed(task.text_hashes)
         return replace(predictor, bundle=replace(bundle, folder=versions.publish(staging)))
+
+
+def _with_litert(fitted: Fitted, manifest: Manifest, task: Task, folder: Path) -> Manifest:
+    """Writes the LiteRT file: in int8, unless that changes too many validation answers."""
+    (folder / LITERT).write_bytes(litert_model(fitted.network, manifest, int8=True))
+    predictor = Predictor.of(Bundle(folder, replace(manifest, lite=Lite("int8", 1.0))))
+    answers = zip(predictor.predict(task.validation), fitted.verdict.answers, strict=True)
+    agreement = fmean(each.predicted == task.labels.names[label] for each, label in answers)
+    if agreement >= _LEAST_AGREEMENT:
+        return replace(manifest, lite=Lite("int8", agreement))
+    logger.info(
+        "int8 changes %.1f%% of the validation answers, so the model stays in float32",
+        100 * (1 - agreement),
+    )
+    (folder / LITERT).write_bytes(litert_model(fitted.network, manifest, int8=False))
+    return replace(manifest, lite=Lite("float32", agreement))

@@ -7,10 +7,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from relation_tf.bundles.manifest import DataSummary
 from relation_tf.bundles.order import Order, order_of
 from relation_tf.corpora.splits import hold_out
-from relation_tf.errors import RelationError, excerpt
+from relation_tf.errors import RelationError, excerpt, listed
 from relation_tf.evaluation.metrics import checked_metric, usual_metric
 from relation_tf.examples import Example, text_hash
 from relation_tf.labels import LabelSet
@@ -18,6 +21,14 @@ from relation_tf.labels import LabelSet
 logger = logging.getLogger(__name__)
 
 _FEWEST_TO_VALIDATE = 30
+
+
+@dataclass(frozen=True)
+class Lessons:
+    probabilities: NDArray[np.float32]
+    """A teacher's, for each training example: [examples, labels]."""
+    temperature: float
+    """By which they are softened."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class Task:
     validation: Sequence[Example]
     text_hashes: frozenset[str]
     """Of all the data given for training, including any that is then held out."""
+    lessons: Lessons | None = None
 
     @classmethod
     def of(
@@ -40,6 +52,25 @@ class Task:
         metric: str | None,
     ) -> Task:
         labels = LabelSet.of((str(each.label) for each in examples), negative_label, inverses)
+        return cls.under(labels, examples, dev, metric)
+
+    @classmethod
+    def under(
+        cls,
+        labels: LabelSet,
+        examples: Sequence[Example],
+        dev: Sequence[Example] | None,
+        metric: str | None,
+    ) -> Task:
+        """With given labels, such as a teacher's."""
+        if unspelt := {str(each.label) for each in examples} - set(labels.names):
+            for label in sorted(unspelt):
+                if labels.spell(label) not in labels.names:
+                    raise RelationError(
+                        f"The data has the label {excerpt(label)}, and the teacher only "
+                        f"{listed(labels.names)}. Name them alike, or use --unlabelled."
+                    )
+            examples = [replace(each, label=labels.spell(str(each.label))) for each in examples]
         spelling = {label: labels.spell(label) for label in {str(each.label) for each in dev or ()}}
         if strange := sorted(set(spelling.values()) - set(labels.names)):
             if set(spelling.values()).isdisjoint(labels.names):

@@ -24,6 +24,7 @@ class Verdict:
     loss: float
     calibration: Calibration
     tally: Tally
+    answers: NDArray[np.intp]
 
 
 class Validation:
@@ -58,4 +59,4 @@ class Validation:
         calibration, loss = fit_calibration(logits, self._truths, labels, negative_bias)
         answers = self.answers(logits, calibration)
         tally = Tally.of(self._names, labels.negative, self._truths, answers)
-        return Verdict(METRICS[self.task.metric](tally), loss, calibration, tally)
+        return Verdict(METRICS[self.task.metric](tally), loss, calibration, tally, answers)

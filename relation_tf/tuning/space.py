@@ -86,6 +86,8 @@ class Space:
         chosen: dict[str, Any] = {**self.fixed, **point}
         if isinstance(chosen.get("vectors"), str):
             chosen["vectors"] = self.folder / Path(chosen["vectors"]).expanduser()
+        if "encoder" in chosen and (beside := self.folder / str(chosen["encoder"])).is_dir():
+            chosen["encoder"] = beside
         return configured(self.model, chosen)
 
     def _check(self) -> None:

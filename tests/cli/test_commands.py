@@ -85,8 +85,14 @@ def test_convert_there_and_back(command, demo_test):
         ("train --data train.jsonl --out new --model window_cnn --set depth=3", "drnn or sdp_lstm"),
         ("train --data train.jsonl --out new --set depht=2", "Unknown setting"),
         ("train --data train.jsonl --out new --set depth", "key=value"),
-        ("train --data train.jsonl --out new --set vectors=absent.bin", "absent.bin"),
-        ("train --data train.jsonl --out new --set spacy_model=../x", "not the name"),
+        ("train --data train.jsonl --out new --model drnn --set vectors=absent.bin", "absent.bin"),
+        ("train --data train.jsonl --out new --model drnn --set spacy_model=../x", "not the name"),
+        ("train --data train.jsonl --out new --set layers=7", "has 6 layers"),
+        ("train --data train.jsonl --out new --set encoder=./absent", "no folder here"),
+        ("train --data train.jsonl --out new --set encoder=model", "no readable config.json"),
+        ("distill --data train.jsonl --out new", "needs --teacher"),
+        ("distill --teacher absent --data train.jsonl --out new", "no such folder"),
+        ("distill --teacher model --data train.jsonl --out new --set depth=2", "Unknown setting"),
         ("train --data train.jsonl --out new --seed -1", "seed"),
         ("train --data train.jsonl --out new --metric f2", "Unknown metric"),
         ("train --data train.jsonl --out new --negative_label nil", "Unknown negative label"),
@@ -141,7 +147,7 @@ def test_predict_reads_standard_input_and_is_quiet(demo_model):
 def test_an_interrupted_run_leaves_no_version(root, tmp_path, stop):
     flags = ["--data", root / "examples/demo/test.jsonl", "--out", tmp_path, "--set=patience=99"]
     with subprocess.Popen(
-        [*COMMAND, "train", *flags, "--set=epochs=99"],
+        [*COMMAND, "train", *flags, "--set=epochs=99", "--set=layers=1"],
         stderr=subprocess.PIPE,
         text=True,
         # A test runner in the background passes Ctrl-C on as ignored.

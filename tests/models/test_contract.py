@@ -14,7 +14,9 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 import relation_tf
 from relation_tf import Example, Span
+from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.manifest import Calibration
+from relation_tf.bundles.savedmodel import SavedModelRuntime
 from relation_tf.corpora.markers import mark, parse_marked
 from relation_tf.features.featurizers import inputs_for
 from relation_tf.models.table import MODELS, architecture, feature_settings
@@ -38,14 +40,24 @@ AWKWARD = [
 ]
 
 
+KINDS = [*MODELS, "transformer,shared"]
+
+
+def settings_of(name, shared):
+    if name != "transformer":
+        return {"epochs": 3}
+    return {"epochs": 3, "layers": 2, "batch_size": 8, "shared": "on" if shared else "off"}
+
+
 def probabilities(model, examples):
     return np.array([list(each.scores.values()) for each in model.predict(examples)])
 
 
-@pytest.fixture(scope="module", params=MODELS)
+@pytest.fixture(scope="module", params=KINDS)
 def model(request, demo, tmp_path_factory):
     out = tmp_path_factory.mktemp("contract")
-    return relation_tf.train(demo, request.param, out=out, settings={"epochs": 3})
+    name, _, shared = request.param.partition(",")
+    return relation_tf.train(demo, name, out=out, settings=settings_of(name, shared))
 
 
 def test_it_learns(model, demo_test):
@@ -88,18 +100,30 @@ def test_a_bundle_holds_no_path_sentence_or_pickle(model, demo, root):
     content = b"".join(path.read_bytes() for path in files)
     for secret in (model.path.parent, root, Path.home() / ".", *{each.text for each in demo}):
         assert str(secret).encode() not in content
-    assert {path.suffix for path in files} <= {".pb", ".json", ".index", ".data-00000-of-00001"}
+    assert {path.suffix for path in files} <= {
+        ".pb",
+        ".json",
+        ".index",
+        ".data-00000-of-00001",
+        ".tflite",
+    }
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_tf_servings_loader_gives_the_answers_of_the_model_in_memory(
-    name, directed, directed_model, tmp_path
+    kind, directed, directed_model, tmp_path
 ):
+    name, _, shared = kind.partition(",")
     module, labels = architecture(name), directed_model.manifest.labels
-    featurizer = module.fit_featurizer(directed, **feature_settings(name, module.Config()))
-    network = module.build(module.Config(), featurizer, len(labels.names))
+    config = module.Config(**settings_of(name, shared))
+    featurizer = module.fit_featurizer(directed, **feature_settings(name, config))
+    network = module.build(config, featurizer, len(labels.names))
+    last = network.get_layer("logits").kernel
+    last.assign(np.random.default_rng(0).normal(0, 0.05, last.shape))  # It may start at zero.
     manifest = replace(directed_model.manifest, decoding="both", calibration=Calibration(0.5, 1.0))
     export(network, manifest, tmp_path / "1")
+
+    SavedModelRuntime(Bundle(tmp_path / "1", manifest))  # It refuses unknown operations.
 
     (graph,) = SavedModel.FromString((tmp_path / "1/saved_model.pb").read_bytes()).meta_graphs
     signature = graph.signature_def["serving_default"]

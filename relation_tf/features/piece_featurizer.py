@@ -1,0 +1,101 @@
+"""What the transformer reads: word pieces, where the two spans lie in them, and their types."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+
+from relation_tf.examples import Example
+from relation_tf.features.arrays import Arrays
+from relation_tf.features.passages import passage_of
+from relation_tf.features.pieces import Cutter
+
+_STATE = "pieces.json"
+_TOKENIZER = "tokenizer.json"
+_FEWEST_OF_A_TYPE = 2
+_MARKERS = 2
+
+
+@dataclass(frozen=True)
+class Layout:
+    shared: bool
+    """Whether the pairs of a text share one row of pieces, which then holds no markers."""
+    max_pieces: int
+    types: Sequence[str]
+    """Numbered from 1, where 0 is any other or none."""
+    expected: Sequence[str]
+    """Those of `head_type` and `tail_type` that most training examples gave."""
+
+
+@dataclass(frozen=True)
+class PieceFeaturizer:
+    name: ClassVar[str] = "pieces"
+    cutter: Cutter
+    layout: Layout
+
+    @classmethod
+    def fit(
+        cls, examples: Sequence[Example], cutter: Cutter, shared: bool, max_pieces: int, typed: bool
+    ) -> Self:
+        spans = [span for each in examples for span in (each.head, each.tail)]
+        counts = Counter(_folded(span.type) for span in spans if typed and span.type)
+        types = sorted(name for name, count in counts.items() if count >= _FEWEST_OF_A_TYPE)
+        expected = [
+            name
+            for name, side in (("head_type", spans[::2]), ("tail_type", spans[1::2]))
+            if 2 * sum(_folded(span.type) in types for span in side if span.ranges) > len(side)
+        ]
+        return cls(cutter, Layout(shared, max_pieces, types, expected))
+
+    @classmethod
+    def load(cls, folder: Path, resources: Mapping[str, str]) -> Self:
+        cutter = Cutter((folder / _TOKENIZER).read_text("utf-8"))
+        return cls(cutter, Layout(**json.loads((folder / _STATE).read_bytes())))
+
+    def save(self, folder: Path) -> None:
+        (folder / _TOKENIZER).write_text(self.cutter.description, "utf-8")
+        (folder / _STATE).write_text(json.dumps(asdict(self.layout)))
+
+    @property
+    def resources(self) -> dict[str, str]:
+        return {}
+
+    def missing(self, example: Example) -> set[str]:
+        return {name for name in self.layout.expected if name not in example.given}
+
+    def featurize(self, examples: Sequence[Example]) -> Arrays:
+        layout = self.layout
+        cut = self.cutter.cut([passage_of(example) for example in examples])
+        if layout.shared:
+            cut = [each.within(layout.max_pieces) for each in cut]
+        else:
+            # Only the network's own vector for that place makes a marker of the separator.
+            room = layout.max_pieces - _MARKERS
+            cut = [each.within(room).marked(self.cutter.closing) for each in cut]
+        rows: dict[tuple[int, ...], int] = {}
+        texts = np.array([rows.setdefault(each.numbers, len(rows)) for each in cut], np.int32)
+        lengths = np.array([len(numbers) for numbers in rows], np.int32)
+        pieces = np.zeros((len(rows), lengths.max()), np.int32)
+        for row, numbers in zip(pieces, rows, strict=True):
+            row[: len(numbers)] = numbers
+        number = {name: at for at, name in enumerate(layout.types, start=1)}
+        types = [
+            [number.get(_folded(span.type), 0) for span in (each.head, each.tail)]
+            for each in examples
+        ]
+        columns = {
+            "pieces": pieces[texts],
+            "length": lengths[texts],
+            "spans": np.array([(*each.head, *each.tail) for each in cut], np.int32),
+            "types": np.array(types, np.int32),
+        }
+        shared = texts if layout.shared else None
+        return Arrays(columns, ragged={"pieces": "length"}, packed=True, texts=shared)
+
+
+def _folded(type_name: str | None) -> str:
+    return (type_name or "").casefold()

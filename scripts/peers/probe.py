@@ -1,0 +1,40 @@
+"""Times one system in a process of its own, in the same way for all, and prints JSON.
+
+python probe.py MODULE FOLDER DATA [first]
+"""
+
+import importlib
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+_ONE_AT_A_TIME = 200
+_ROUNDS = 2
+
+
+def _seconds(work: Callable[..., object], *arguments: Any) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def main(module: str, folder: str, data: str, first: str = "") -> dict[str, Any]:
+    peer = importlib.import_module(module).Peer
+    lines = Path(data).read_bytes().splitlines()
+    records = [json.loads(line) for line in (lines[:1] if first else lines)]
+    if first:
+        return {"answers": peer(Path(folder), peer.CHOICES[0]).predict(records)}
+    few, bulk, single = records[:_ONE_AT_A_TIME], [], []
+    for choice in peer.CHOICES:
+        predict = peer(Path(folder), choice).predict
+        predict(few)
+        single.append(len(few) / sum(_seconds(predict, [record]) for record in few))
+        bulk += [len(records) / _seconds(predict, records) for _ in range(_ROUNDS)]
+    return {"answers": predict(records), "bulk": max(bulk), "single": max(single)}
+
+
+if __name__ == "__main__":
+    print(json.dumps(main(*sys.argv[1:])))

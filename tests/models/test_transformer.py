@@ -1,0 +1,119 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import relation_tf
+from relation_tf import RelationError
+from relation_tf.bundles.bundle import LITERT, Bundle
+from relation_tf.bundles.predictor import Predictor
+from relation_tf.features import encoders
+from relation_tf.labels import LabelSet
+from relation_tf.models import transformer
+from relation_tf.models.table import feature_settings
+from relation_tf.training import run
+from relation_tf.training.inputs import training_stream
+
+QUICK = {"layers": 2, "epochs": 2, "batch_size": 8}
+
+
+def fitted(examples, **settings):
+    chosen = feature_settings("transformer", transformer.Config(**settings))
+    return transformer.fit_featurizer(examples, **chosen)
+
+
+@pytest.fixture(scope="module")
+def model(demo, demo_test, tmp_path_factory):
+    """Shares its pass, answers from both orientations, and has its encoder from a folder."""
+    folder = tmp_path_factory.mktemp("encoder") / "mine"
+    shutil.copytree(encoders.find(transformer.Config().encoder).folder, folder)
+    labels = {each.label for each in demo} - {"no_relation"}
+    trained = relation_tf.train(
+        demo,
+        dev=demo_test,
+        out=tmp_path_factory.mktemp("model"),
+        settings={**QUICK, "shared": "on", "encoder": str(folder)},
+        inverse={label: f"inverse_of_{label}" for label in labels},
+    )
+    shutil.rmtree(folder)
+    return trained
+
+
+def test_the_default_bundle_answers_without_tensorflow_or_a_network(model):
+    text = "<e1>Maria Okafor</e1> was born in <e2>Lisbon</e2>."
+    command = [sys.executable, "-X", "importtime", "-m", "relation_tf", "predict", "--text", text]
+    done = subprocess.run(
+        [*command, "--model_dir", model.path], capture_output=True, text=True, check=True
+    )
+    assert json.loads(done.stdout)["predicted"] == "born_in"
+    assert all(line.startswith("import time") for line in done.stderr.splitlines())
+    for library in ("tensorflow", "keras", "huggingface_hub", "spacy", "scipy", "sklearn"):
+        assert f" {library}\n" not in done.stderr
+    manifest = model.manifest
+    assert (manifest.model, manifest.settings["encoder"]) == ("transformer", "mine")
+
+
+def test_int8_agrees_with_the_savedmodel(model, demo_test):
+    plain = Predictor.of(Bundle(model.path, replace(model.manifest, lite=None)))
+    answers = zip(model.predict(demo_test), plain.predict(demo_test), strict=True)
+    agreement = np.mean([one.predicted == other.predicted for one, other in answers])
+    assert (model.manifest.lite.precision, model.manifest.decoding) == ("int8", "both")
+    assert model.manifest.lite.int8_agreement == pytest.approx(agreement)
+
+
+def test_an_answer_does_not_depend_on_the_other_pairs_asked(model, demo_test, monkeypatch):
+    together = model.predict(demo_test)
+    assert together == [model.predict(each)[0] for each in demo_test]
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 5)
+    assert relation_tf.load(model.path).predict(demo_test[::-1]) == together[::-1]
+
+
+def test_a_swapped_pair_gets_the_inverse(model, demo_test):
+    inverses = model.manifest.labels.inverses
+    swapped = model.predict([each.swapped() for each in demo_test])
+    assert [inverses[each.predicted] for each in swapped] == [
+        each.predicted for each in model.predict(demo_test)
+    ]
+
+
+def test_where_int8_disagrees_the_file_stays_in_float(demo, demo_test, tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "_LEAST_AGREEMENT", 1.01)
+    settings = {
+        **QUICK,
+        "epochs": 1,
+        "pooling": "markers",
+        "precision": "bfloat16",
+        "batch_size": 2,
+    }
+    model = relation_tf.train(demo[:60], out=tmp_path, settings=settings)
+    plain = Predictor.of(Bundle(model.path, replace(model.manifest, lite=None)))
+    assert model.manifest.lite.precision == "float32"
+    np.testing.assert_allclose(
+        *([each.score for each in way.predict(demo_test)] for way in (model, plain)), atol=1e-4
+    )
+
+
+def test_a_damaged_litert_file_is_refused(model, tmp_path):
+    shutil.copytree(model.path / "assets.extra", tmp_path / "assets.extra")
+    with pytest.raises(RelationError, match="does not describe its graph"):
+        Predictor.of(Bundle(tmp_path, replace(model.manifest, decoding="forward")))
+    (tmp_path / LITERT).write_bytes(b"no model at all")
+    with pytest.raises(RelationError, match="LiteRT cannot load it"):
+        Predictor.of(Bundle(tmp_path, model.manifest))
+
+
+@pytest.mark.parametrize("shared", ["on", "off"])
+def test_a_pass_counts_each_example_once_and_equally(demo, shared):
+    arrays, labels = fitted(demo, shared=shared).featurize(demo), LabelSet.of(e.label for e in demo)
+    stream = training_stream(demo, arrays, labels, (), 8, seed=0)
+    counted = np.zeros(len(labels.names))
+    for inputs, targets, weights in stream.batches.take(stream.batches_per_pass):
+        assert (len(inputs["spans"]) == len(inputs["pieces"])) or shared == "on"
+        np.add.at(counted, targets, np.asarray(weights) / len(weights))
+    expected = [sum(each.label == name for each in demo) for name in labels.names]
+    np.testing.assert_allclose(counted / stream.batches_per_pass * len(demo), expected, rtol=1e-4)
