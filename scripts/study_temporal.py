@@ -40,6 +40,7 @@ _SHORT: dict[str, dict[str, Any]] = {
     "question_lstm": {**_QUICK, "sentence_units": 32},
     "window_cnn": {**_QUICK, "maps": 50},
     "sdp_lstm": {"epochs": 8},
+    "transformer": {"epochs": 2, "learning_rate": 2e-4},
 }
 """What replaces the paper's schedules and sizes, which are too slow for a study on two cores."""
 _SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -48,6 +49,8 @@ _SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {
     "Dligach": ("window_cnn", {}),
     "Cheng": ("sdp_lstm", {}),
     "Zhang": ("sdp_lstm", {"depth": 3}),
+    "Wu": ("transformer", {"pooling": "spans"}),
+    "Soares": ("transformer", {"pooling": "markers"}),
     "Mirza": ("logistic", {}),
 }
 _SIZES = {
@@ -61,6 +64,7 @@ _SHARES = (0.3, 0.5, 0.7, 1.0)
 def define(values: flags.FlagValues) -> None:
     options.text(values, "out", "The folder for the answers and the learning curve.")
     flags.DEFINE_list("parts", "headline,models,reversal,curve,sizes", "What to run.", values)
+    flags.DEFINE_list("systems", ",".join(_SYSTEMS), "The rows of the part models.", values)
     flags.DEFINE_list("splits", ",".join(_SPLITS), "The protocols.", values)
     for split in ("train", "dev", "test"):
         options.text(values, split, f"The {split} split.", f"tbdense:{split}")
@@ -75,6 +79,8 @@ def run(values: flags.FlagValues) -> None:
         raise unknown("part", part, parts)
     for split in set(values.splits) - set(_SPLITS):
         raise unknown("split", split, _SPLITS)
+    for system in set(values.systems) - _SYSTEMS.keys():
+        raise unknown("system", system, _SYSTEMS)
     Path(values.out).mkdir(parents=True, exist_ok=True)
     data = [relation_tf.read(source) for source in (values.train, values.dev, values.test)]
     study = Study(values, data, LabelSet.of(str(each.label) for each in data[0]))
@@ -182,7 +188,7 @@ def models(study: Study) -> None:
     """Tables 5 to 7."""
     for pairs in ("all", "event-event"):
         heading("split", f"{pairs} pairs", *study.labels.names, "macro", "micro", "p")
-        for split, name in product(study.values.splits, _SYSTEMS):
+        for split, name in product(study.values.splits, study.values.systems):
             proposed = None if name == "CNN+QE" else study.system("CNN+QE", split)
             scores = study.scores(study.system(name, split), proposed)[pairs]
             row(split, name, *study.by_label(scores), _p_value(scores))

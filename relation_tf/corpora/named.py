@@ -85,7 +85,7 @@ CORPORA = {
     },
     "chemprot": {split: [Part(file)] for split, file in _CHEMPROT.items()},
     "tbdense": {
-        split: [Part(file, read=partial(tbdense.read, tbdense.LINKS)) for file in files]
+        split: [Part(file, read=tbdense.read) for file in files]
         for split, files in tbdense.DOCUMENTS.items()
     },
 }

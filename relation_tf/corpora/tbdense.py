@@ -4,6 +4,8 @@ The files' own TLINKs are not the published set: they hold duplicates that confl
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
 
 from relation_tf.corpora.pinned import GITHUB, PinnedFile
 from relation_tf.corpora.timeml import Annotated
@@ -74,12 +76,16 @@ LINKS = PinnedFile(
 )
 
 
-def read(links: PinnedFile, lines: Sequence[str]) -> Iterator[Example]:
+def read(lines: Sequence[str]) -> Iterator[Example]:
     """The examples of one document, given the lines of its TimeML file."""
-    annotated, path = Annotated.of(lines), links.path()
-    if checksum(path) != links.sha256:
-        raise RelationError(f"{path} is not the published table of links. Copy it again.")
-    for row in path.read_text("ascii").splitlines():
-        document, first, second, label = row.split("\t")
+    annotated = Annotated.of(lines)
+    for document, first, second, label in _links(LINKS.path()):
         if document == annotated.document and label in _LABELS:
             yield from annotated.linked(first, second, _LABELS[label])
+
+
+@lru_cache(maxsize=1)
+def _links(path: Path) -> list[list[str]]:
+    if checksum(path) != LINKS.sha256:
+        raise RelationError(f"{path} is not the published table of links. Copy it again.")
+    return [row.split("\t") for row in path.read_text("ascii").splitlines()]

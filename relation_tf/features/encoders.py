@@ -25,17 +25,32 @@ _SAVE_AGAIN = "Save it with save_pretrained in the transformers library, and nam
 class Encoder:
     folder: Path
     config: Mapping[str, Any]
-    cutter: Cutter
 
     @property
     def weights(self) -> Path:
         return self.folder / _WEIGHTS
 
     @property
+    def width(self) -> int:
+        return int(self.config.get("hidden_size", self.config.get("dim", 768)))
+
+    @property
+    def depth(self) -> int:
+        return int(self.config.get("num_hidden_layers", self.config.get("n_layers", 12)))
+
+    @property
     def positions(self) -> int:
         """The most pieces that it reads. RoBERTa's first two positions are for padding."""
         unused = 2 * self.config["model_type"].endswith("roberta")
         return int(self.config.get("max_position_embeddings", 512)) - unused
+
+    def cutter(self) -> Cutter:
+        try:
+            return Cutter(_tokenizer(self.folder))
+        except Exception as error:  # The tokenizers library raises plain exceptions.
+            raise RelationError(
+                f"{self.folder}: the tokenizer cannot be read ({excerpt(str(error))}). {_SAVE_AGAIN}"
+            ) from None
 
 
 def find(name: str | Path) -> Encoder:
@@ -49,12 +64,7 @@ def find(name: str | Path) -> Encoder:
             )
         if not any((folder / file).is_file() for file in ("tokenizer.json", "vocab.txt")):
             raise RelationError(f"it has no tokenizer.json or vocab.txt. {_SAVE_AGAIN}")
-        try:
-            return Encoder(folder, config, Cutter(_tokenizer(folder)))
-        except Exception as error:  # The tokenizers library raises plain exceptions.
-            raise RelationError(
-                f"its tokenizer cannot be read ({excerpt(str(error))}). {_SAVE_AGAIN}"
-            ) from None
+    return Encoder(folder, config)
 
 
 def _tokenizer(folder: Path) -> str:

@@ -136,10 +136,9 @@ class Linear(Seeded):
 
 
 class Block(keras.Layer):
-    """One layer of the encoder. Any number of streams of states attend to the text.
+    """One layer of the encoder, in which `states` attend to `text`, which may be the same.
 
-    States are [rows * count, width], and each stream has a bias of [rows, heads, count, steps],
-    or one that broadcasts to that, which is added to its attention scores.
+    Both are [rows * count, width]. `padding` is added to the attention scores.
     """
 
     def __init__(self, weights: Weights, heads: int, dropout: float, half: bool, name: str) -> None:
@@ -162,26 +161,19 @@ class Block(keras.Layer):
         self.dropout = keras.layers.Dropout(dropout)
         self.built = True
 
-    def compute_output_spec(self, text: Tensor, streams: list[Tensor], biases: Any) -> list[Tensor]:
-        return [keras.KerasTensor(states.shape) for states in streams]
+    def compute_output_spec(self, states: Tensor, text: Tensor, padding: Tensor) -> Tensor:
+        return keras.KerasTensor(states.shape)
 
-    def call(
-        self, text: Tensor, streams: list[Tensor], biases: list[Tensor], training: bool = False
-    ) -> list[Tensor]:
-        rows = tf.shape(biases[0])[0]
+    def call(self, states: Tensor, text: Tensor, padding: Tensor, training: bool = False) -> Tensor:
+        rows = tf.shape(padding)[0]
 
-        def by_head(states: Tensor) -> Tensor:  # [rows, heads, count, size]
-            return tf.transpose(tf.reshape(states, (rows, -1, self.heads, self.size)), (0, 2, 1, 3))
+        def by_head(flat: Tensor) -> Tensor:  # [rows, heads, count, size]
+            return tf.transpose(tf.reshape(flat, (rows, -1, self.heads, self.size)), (0, 2, 1, 3))
 
-        keys, values = by_head(self.key(text)), by_head(self.value(text))
-        updated = []
-        for states, bias in zip(streams, biases, strict=True):
-            queries = by_head(self.query(states) * self.size**-0.5)
-            attention = tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) + bias)
-            read = tf.transpose(tf.matmul(attention, values), (0, 2, 1, 3))
-            read = self.merge(tf.reshape(read, (-1, self.heads * self.size)))
-            states = self.first_norm(states + self.dropout(read))
-            wide = self.widen(states)
-            change = self.narrow(wide * tf.sigmoid(wide))
-            updated.append(self.second_norm(states + self.dropout(change)))
-        return updated
+        queries = by_head(self.query(states) * self.size**-0.5)
+        scores = tf.matmul(queries, by_head(self.key(text)), transpose_b=True)
+        read = tf.matmul(tf.nn.softmax(scores + padding), by_head(self.value(text)))
+        read = tf.reshape(tf.transpose(read, (0, 2, 1, 3)), (-1, self.heads * self.size))
+        states = self.first_norm(states + self.dropout(self.merge(read)))
+        wide = self.widen(states)
+        return self.second_norm(states + self.dropout(self.narrow(wide * tf.sigmoid(wide))))

@@ -5,6 +5,7 @@ The pairs of a row of text follow each other, and every row has as many.
 """
 
 from itertools import batched
+from typing import Any
 
 import keras
 import numpy as np
@@ -112,51 +113,37 @@ class Places(keras.Layer):
         return tf.concat(cues, axis=2)
 
 
-class Focus(Seeded):
-    """Each reader's attention bias in one layer, from the places of the pieces."""
-
-    def __init__(self, cues: int, readers: int, heads: int, name: str) -> None:
-        super().__init__(name=name)
-        self.readers, self.heads = readers, heads
-        self.table = self.weight("table", np.random.normal(0, 0.3, (cues, readers * heads)))
-
-    def call(self, places: Tensor, padding: Tensor) -> Tensor:
-        rows, steps = tf.shape(padding)[0], tf.shape(padding)[3]
-        bias = tf.matmul(tf.reshape(places, (-1, places.shape[-1])), self.table)
-        bias = tf.reshape(bias, (rows, -1, steps, self.readers, self.heads))
-        bias = tf.transpose(bias, (0, 4, 1, 3, 2))  # [rows, heads, pairs, readers, steps]
-        return tf.reshape(bias, (rows, self.heads, -1, steps)) + padding
-
-
 class Scan(keras.Layer):
-    """Looks through a shared text from the place of each pair, and keeps the strongest signs.
+    """Reads a shared text from the place of each pair, and keeps the strongest signs.
 
-    It is narrow, so a pair costs less here than one more piece costs in the encoder.
+    It is so narrow that a pair costs about as much here as one more piece costs in the encoder.
     """
 
-    def __init__(self, units: int, **options: object) -> None:
-        super().__init__(**options)
-        self.units = units
+    def __init__(self, units: int) -> None:
+        super().__init__(name="scan")
+        self.units, spread = units, keras.initializers.RandomNormal(stddev=0.3)
         self.of_text = keras.layers.Dense(units)
         self.of_pair = keras.layers.Dense(units, use_bias=False, kernel_initializer="zeros")
-        spread = keras.initializers.RandomNormal(stddev=0.3)
         self.of_place = keras.layers.Dense(units, use_bias=False, kernel_initializer=spread)
-        self.signs = keras.layers.Dense(2 * units)
+        self.of_trigram = keras.layers.Dense(2 * units)
 
-    def build(self, text_shape, pair_shape, places_shape, padding_shape) -> None:
+    def build(self, text_shape: Any, pair_shape: Any, places_shape: Any) -> None:
         self.of_text.build(text_shape)
         self.of_pair.build(pair_shape)
         self.of_place.build((None, places_shape[-1]))
-        self.signs.build((None, self.units))
+        self.of_trigram.build((None, 3 * self.units))
 
     def call(self, text: Tensor, pair: Tensor, places: Tensor, padding: Tensor) -> Tensor:
         rows, steps, units = tf.shape(padding)[0], tf.shape(padding)[3], self.units
+        padding = tf.reshape(padding, (rows, 1, steps, 1))
         placed = self.of_place(tf.reshape(places, (-1, places.shape[-1])))
         seen = tf.nn.relu(
             tf.reshape(placed, (rows, -1, steps, units))
-            + tf.reshape(self.of_text(text), (rows, 1, steps, units))
+            + (tf.reshape(self.of_text(text), (rows, 1, steps, units)) + padding)
             + tf.reshape(self.of_pair(pair), (rows, -1, 1, units))
         )
-        signs = tf.reshape(self.signs(tf.reshape(seen, (-1, units))), (rows, -1, steps, 2 * units))
-        strongest = tf.reduce_max(signs + tf.reshape(padding, (rows, 1, steps, 1)), axis=2)
-        return tf.nn.relu(tf.reshape(strongest, (-1, 2 * units)))
+        seen = tf.reshape(seen, (-1, steps, units))  # [pairs, steps, units]
+        wide = tf.pad(seen, ((0, 0), (1, 1), (0, 0)))
+        trigrams = tf.reshape(tf.concat([wide[:, :-2], seen, wide[:, 2:]], axis=2), (-1, 3 * units))
+        signs = tf.reshape(self.of_trigram(trigrams), (rows, -1, steps, 2 * units))
+        return tf.nn.relu(tf.reshape(tf.reduce_max(signs + padding, axis=2), (-1, 2 * units)))

@@ -23,6 +23,9 @@ class TrainingConfig:
     """Whether `reversal=auto` applies to data whose head always comes first, or always last."""
 
     epochs: int = Field(12, ge=1, le=10_000, description="The most passes over the data.")
+    fewest_steps: int = Field(
+        40, ge=1, description="Small data is passed over until an epoch has this many steps."
+    )
     patience: int = Field(
         5, ge=1, description="Stop after this many epochs with no better validation score."
     )

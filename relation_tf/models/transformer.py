@@ -1,4 +1,14 @@
-"""A pretrained encoder, fine-tuned with a marker at each span."""
+"""A pretrained encoder, fine-tuned to read a pair.
+
+Soares et al. (2019), "Matching the blanks", mark each span and read the states at the opening
+markers. Wu and He (2019), "Enriching pre-trained language model with entity information for
+relation classification", read the mean of each span and the first piece. It departs in these ways:
+
+- A span has an opening marker, and a learnt vector on its pieces in place of a closing one.
+- The states are pooled before the last layer, which then runs on these few readers alone.
+- In the shared pass the text has no markers. A narrow convolution reads it again for each pair.
+- Lower layers learn more slowly, and the tables of pieces and positions stay fixed.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,16 +26,20 @@ from relation_tf.features import encoders
 from relation_tf.features.passages import passage_of
 from relation_tf.features.piece_featurizer import PieceFeaturizer
 from relation_tf.models.encoder import Block, Lookup, Norm, Pretrained
-from relation_tf.models.markers import Focus, Mark, Padding, Places, Pool, Roles, Scan
+from relation_tf.models.markers import Mark, Padding, Places, Pool, Roles, Scan
 from relation_tf.models.parts import Inputs
 from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 
 _PAIRS_TO_SHARE = 5
+"""The pairs in an average passage from which `shared=auto` shares."""
+_RATE = 3e-4
+_PACES = {"roles": 10, "mark": 10, "scan": 3, "logits": 10}
+"""How much faster than the encoder's last layer the new layers learn."""
 
 
 def _folder_or_name(encoder: str | Path) -> str | Path:
     folder = Path(encoder).expanduser()
-    return folder if folder.is_dir() else str(encoder)
+    return folder if encoder and folder.is_dir() else str(encoder)
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
@@ -33,33 +47,48 @@ class Config(TrainingConfig):
     reverses_one_order: ClassVar[bool] = False
 
     epochs: int = with_default("epochs", 3)
-    batch_size: int = with_default("batch_size", 32)
-    learning_rate: float = with_default("learning_rate", 2e-4)
+    fewest_steps: int = with_default("fewest_steps", 100)
+    batch_size: int = Field(
+        16, ge=1, le=4096, description="Texts of average length in each step; more if shorter."
+    )
+    learning_rate: float = Field(
+        0.0, ge=0, description="The last layer's peak rate; 0 chooses it by the encoder's size."
+    )
     weight_decay: float = with_default("weight_decay", 0.0)
-    margin: float = with_default("margin", 0.0)
+    margin: float = with_default("margin", 2.0)
     encoder: Annotated[str | Path, AfterValidator(_folder_or_name)] = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="A name on the Hugging Face Hub, or a folder.",
     )
     layers: int = Field(0, ge=0, description="Keep this many layers, evenly spaced; 0 keeps all.")
-    reader_layers: int = Field(1, ge=1, description="The top layers that run only at the pair.")
-    pooling: Literal["markers", "spans"] = Field(
-        "spans", description="Read the pair at its markers, or over its spans."
+    reader_layers: int = Field(
+        1, ge=1, description="How many of the last layers run on the pooled states alone."
+    )
+    pooling: Literal["spans", "markers"] = Field(
+        "spans", description="Read the pair over its spans, or at its markers."
     )
     shared: Literal["auto", "on", "off"] = Field(
         "auto", description="Encode a text once for all its pairs."
     )
-    typed: bool = Field(True, description="Give the spans' types to the markers.")
+    scan_units: int = Field(
+        128, ge=1, le=2048, description="The width at which the shared pass reads for each pair."
+    )
+    typed: bool = Field(True, description="Use the spans' types.")
     max_pieces: int = Field(512, ge=16, description="The most word pieces read for a pair.")
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout in each layer.")
-    layer_decay: float = Field(0.9, gt=0, le=1, description="Each layer's rate against the next.")
-    fresh_rate: float = 10.0
-    dense_rate: float = 2.0
-    levitate: bool = False
-    scan: int = 128
-    precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description="Of training's matrix products."
+    lowest_rate: float = Field(
+        0.4, gt=0, le=1, description="The first layer's share of the rate, under `adamw`."
     )
+    precision: Literal["auto", "float32", "bfloat16"] = Field(
+        "auto", description="Of training's matrix products; `auto` asks the processor."
+    )
+
+    def __post_init__(self) -> None:
+        encoder = encoders.find(self.encoder)
+        if self.layers > encoder.depth:
+            raise RelationError(f"The encoder has {encoder.depth} layers. Set layers no higher.")
+        if not self.learning_rate:
+            object.__setattr__(self, "learning_rate", round(_RATE / _bulk(encoder), 7))
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
@@ -70,7 +99,19 @@ class StudentConfig(Config):
     temperature: float = Field(2.0, ge=1, le=20, description="Softens the teacher's probabilities.")
 
 
-PRESETS = {"paper": {"pooling": "markers"}}
+PRESETS = {
+    "paper": {
+        "pooling": "markers",
+        "shared": "off",
+        "typed": False,
+        "learning_rate": 3e-5,
+        "lowest_rate": 1.0,
+        "batch_size": 64,
+        "epochs": 10,
+        "margin": 0.0,
+        "negative_bias": False,
+    },
+}
 
 
 def fit_featurizer(
@@ -81,76 +122,61 @@ def fit_featurizer(
         passages = {passage_of(example).text for example in examples}
         shared = "on" if len(examples) >= _PAIRS_TO_SHARE * len(passages) else "off"
     limit = min(max_pieces, found.positions)
-    return PieceFeaturizer.fit(examples, found.cutter, shared == "on", limit, typed)
+    return PieceFeaturizer.fit(examples, found.cutter(), shared == "on", limit, typed)
 
 
 def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> keras.Model:
-    pretrained, layout = Pretrained.of(encoders.find(config.encoder)), featurizer.layout
-    width, spread = pretrained.pieces.shape[1], float(pretrained.pieces[:30000].std())
-    readers = 3 if config.pooling == "spans" else 2
-    blocks = _blocks(config, pretrained)
+    encoder, layout = encoders.find(config.encoder), featurizer.layout
+    pretrained, width = Pretrained.of(encoder), encoder.width
+    spread = float(pretrained.pieces.std())
+    blocks, dropout = _blocks(config, pretrained), layers.Dropout(config.dropout)
     inputs = Inputs()
     pieces, length = inputs.take("pieces", None), inputs.take("length")
     spans, types = inputs.take("spans", 4), inputs.take("types", 2)
+    padding = Padding()(pieces, length)
 
-    padding, pool = Padding()(pieces, length), Pool(config.pooling == "spans")
-    roles = Roles(len(layout.types), width, spread / 2)(types)
-    text = Lookup(pretrained, layout.max_pieces)(pieces)
-    text = ops.reshape(text, (-1, width))  # [rows * steps, width]
+    roles = Roles(len(layout.types), width, spread / 2)(types)  # [pairs, 2, width]
+    text = ops.reshape(Lookup(pretrained, layout.max_pieces)(pieces), (-1, width))
     if not layout.shared:
         text = Mark(width, spread / 4)(text, pieces, spans, roles)
-    norm, dropout = Norm(pretrained.norm, "", "norm"), layers.Dropout(config.dropout)
-    read = None
+    text = words = dropout(Norm(pretrained.norm, "", "norm")(text))  # [rows * steps, width]
+    for block in blocks[: -config.reader_layers]:
+        text = block(text, text, padding)
+
+    readers = 3 if config.pooling == "spans" else 2
+    read = Pool(config.pooling == "spans")(text, pieces, spans)  # [pairs * readers, width]
     if layout.shared:
         roles = ops.pad(roles, ((0, 0), (0, readers - 2), (0, 0)))
-        roles = ops.reshape(roles, (-1, width))
-        if config.levitate:
-            read = dropout(norm(pool(text, pieces, spans) + roles))
-        places = Places()(pieces, spans)
-    text = dropout(norm(text))
-
-    for at, block in enumerate(blocks):
-        bias = padding
-        if layout.shared and (config.levitate or at >= len(blocks) - config.reader_layers):
-            focus = Focus(places.shape[-1], readers, pretrained.heads, f"focus_{at}")
-            focus.pace = 10 * config.fresh_rate
-            bias = focus(places, padding)
-        if at >= len(blocks) - config.reader_layers:
-            if read is None:
-                read = pool(text, pieces, spans)
-                read = read + 10 * roles if layout.shared else read
-            (read,) = block(text, [read], [bias])
-        elif read is None:
-            (text,) = block(text, [text], [padding])
-        else:
-            text, read = block(text, [text, read], [padding, bias])
-
+        read += ops.reshape(roles, (-1, width)) / (2 * spread)  # To the scale of the states.
+    for block in blocks[-config.reader_layers :]:
+        read = block(read, text, padding)
     pair = dropout(ops.reshape(read, (-1, readers * width)))
     if layout.shared:
-        if config.scan:
-            scanned = Scan(config.scan, name="scan")(text, pair, places, padding)
-            pair = ops.concatenate([pair, dropout(scanned)], axis=-1)
-        pair = dropout(layers.Dense(width, activation="relu", name="hidden")(pair))
+        seen, places = ops.concatenate([text, words], axis=-1), Places()(pieces, spans)
+        signs = Scan(config.scan_units)(seen, pair, places, padding)
+        pair = ops.concatenate([pair, dropout(signs)], axis=-1)
+
     network = inputs.model(pair, label_count, "transformer", kernel_initializer="zeros")
     for layer in network.layers:
-        if layer.name in ("roles", "mark"):
-            layer.pace = config.fresh_rate
-        if layer.name in ("hidden", "scan", "logits"):
-            layer.pace = config.dense_rate
+        if layer.name in _PACES:
+            layer.pace = _PACES[layer.name] * _bulk(encoder) ** 0.5
     return network
+
+
+def _bulk(encoder: encoders.Encoder) -> float:
+    """How many times lower than the default encoder's its rate should be."""
+    return float(max(1, (encoder.width / 384) ** 2) * max(1, encoder.depth / 6) ** 0.5)
 
 
 def _blocks(config: Config, pretrained: Pretrained) -> list[Block]:
     depth = len(pretrained.blocks)
-    if config.layers > depth:
-        raise RelationError(f"The encoder has {depth} layers. Set layers to {depth} or fewer.")
     kept = np.linspace(0, depth, config.layers or depth, endpoint=False).astype(int)
+    paces = np.geomspace(1, config.lowest_rate, len(kept))[::-1]
     half = config.precision == "bfloat16" or (config.precision == "auto" and _has_bfloat16())
     blocks = []
-    for at, source in enumerate(kept):
-        weights = pretrained.blocks[source]
-        block = Block(weights, pretrained.heads, config.dropout, half, f"block_{at}")
-        block.pace = config.layer_decay ** (len(kept) - 1 - at)
+    for at, pace in zip(kept, paces, strict=True):
+        block = Block(pretrained.blocks[at], pretrained.heads, config.dropout, half, f"block_{at}")
+        block.pace = float(pace)
         blocks.append(block)
     return blocks
 

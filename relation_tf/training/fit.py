@@ -21,8 +21,6 @@ from relation_tf.training.validation import Validation, Verdict
 
 _DIVERGED = 1e6
 """No sane logit is this large. Under Adam, weights can explode and yet stay finite."""
-_FEWEST_STEPS = 40
-"""Small data is passed over several times in an epoch, so that one schedule suits any size."""
 
 
 class DivergedError(RelationError):
@@ -60,7 +58,7 @@ def fit_network(
         config.balance,
         features.lessons,
     )
-    steps = max(stream.batches_per_pass, _FEWEST_STEPS)
+    steps = max(stream.batches_per_pass, config.fewest_steps)
     lessons = task.lessons
     loss = student_loss(lessons.temperature) if lessons else margin_loss(task.labels, config.margin)
     network.compile(optimizer_for(network, config, steps), loss, jit_compile=False)

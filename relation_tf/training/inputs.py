@@ -106,16 +106,13 @@ def _by_work(
 ) -> tuple[tf.data.Dataset, int]:
     """Batches that cost as much as `batch_size` average rows, and their number in a pass.
 
-    Each comes with weights, by which every example counts the same and repeats count nothing.
+    Each comes with weights, so that an example counts the same in any batch, and a repeat not at
+    all. The pairs of a shared text err together, so n of them count as the square root of n.
     """
     random, sizes = np.random.default_rng(seed), arrays.sizes[picks[:, 1]]
     texts = None if arrays.texts is None else arrays.texts[picks[:, 1]]
 
-    worth = (
-        np.ones(len(picks))
-        if texts is None
-        else np.bincount(texts)[texts] ** -float(__import__("os").environ.get("POW", 0.5))
-    )
+    worth = np.ones(len(picks)) if texts is None else np.bincount(texts)[texts] ** -0.5
 
     def one_pass() -> list[NDArray[np.intp]]:
         rows = rows_of(random.permutation(len(picks)), texts, _PAIRS_IN_A_ROW)
@@ -129,10 +126,8 @@ def _by_work(
             batches = one_pass()
             for batch in (batches[at] for at in random.permutation(len(batches))):
                 counted = (batch != batch[:, :1]) | (np.arange(batch.shape[1]) == 0)
-                yield (
-                    picks[batch],
-                    (counted * worth[batch]).ravel() * batch.size * batches_per_pass / worth.sum(),
-                )
+                weights = counted * worth[batch] * batches_per_pass / worth.sum()
+                yield picks[batch], weights.ravel() * batch.size  # Keras divides by the size.
 
     specs = tf.TensorSpec((None, None, 2), tf.int64), tf.TensorSpec((None,))
     return tf.data.Dataset.from_generator(endless, output_signature=specs), batches_per_pass

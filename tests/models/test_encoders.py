@@ -82,7 +82,7 @@ def test_the_layers_compute_the_pretrained_function(family, tmp_path):
     text = Norm(pretrained.norm, "", "norm")(Lookup(pretrained, 16)(pieces[None])[0])
     for half in (False, True):
         block = Block(pretrained.blocks[0], pretrained.heads, 0.0, half, "block")
-        (states,) = block(text, [text], [tf.zeros((1, 1, 1, 6))], training=True)
+        states = block(text, text, tf.zeros((1, 1, 1, 6)), training=True)
         np.testing.assert_allclose(states, encode(pieces), atol=0.03)
 
 
@@ -99,7 +99,7 @@ def test_the_norms_gradient_by_hand_is_the_automatic_one():
 
 def test_a_list_of_pieces_serves_as_a_tokenizer(tmp_path):
     tiny_encoder(tmp_path, "bert")
-    cutter = encoders.find(tmp_path).cutter
+    cutter = encoders.find(tmp_path).cutter()
     assert cutter._tokenizer.encode("Ádas LEFT. x").ids == [2, 4, 6, 5, 7, 1, 3]
 
 
@@ -120,7 +120,7 @@ def test_an_unusable_encoder_gets_the_remedy(file, content, cause, tmp_path):
     tiny_encoder(tmp_path, "bert")
     (tmp_path / file).write_text(content) if content else (tmp_path / file).unlink()
     with pytest.raises(RelationError, match=cause):
-        Pretrained.of(encoders.find(tmp_path))
+        (encoder := encoders.find(tmp_path)).cutter(), Pretrained.of(encoder)
 
 
 def test_without_the_hub_a_fetched_encoder_is_found_and_another_gets_the_remedy(file_server):

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,7 @@ from relation_tf.models.table import feature_settings
 from relation_tf.training import run
 from relation_tf.training.inputs import training_stream
 
-QUICK = {"layers": 2, "epochs": 2, "batch_size": 8}
+QUICK = {"layers": 2, "epochs": 2, "batch_size": 8, "fewest_steps": 1}
 
 
 def fitted(examples, **settings):
@@ -108,12 +109,15 @@ def test_a_damaged_litert_file_is_refused(model, tmp_path):
 
 
 @pytest.mark.parametrize("shared", ["on", "off"])
-def test_a_pass_counts_each_example_once_and_equally(demo, shared):
+def test_a_pass_counts_each_example_once(demo, shared):
     arrays, labels = fitted(demo, shared=shared).featurize(demo), LabelSet.of(e.label for e in demo)
     stream = training_stream(demo, arrays, labels, (), 8, seed=0)
     counted = np.zeros(len(labels.names))
     for inputs, targets, weights in stream.batches.take(stream.batches_per_pass):
         assert (len(inputs["spans"]) == len(inputs["pieces"])) or shared == "on"
         np.add.at(counted, targets, np.asarray(weights) / len(weights))
-    expected = [sum(each.label == name for each in demo) for name in labels.names]
-    np.testing.assert_allclose(counted / stream.batches_per_pass * len(demo), expected, rtol=1e-4)
+    pairs, expected = Counter(each.text for each in demo), Counter()
+    for each in demo:
+        expected[each.label] += pairs[each.text] ** -0.5 if shared == "on" else 1
+    shares = [expected[name] / expected.total() for name in labels.names]
+    np.testing.assert_allclose(counted / stream.batches_per_pass, shares, rtol=1e-4)
