@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from relation_tf.corpora import pkde4j, tbdense
 from relation_tf.corpora.pinned import GITHUB, PinnedFile

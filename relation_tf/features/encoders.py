@@ -41,16 +41,15 @@ class Encoder:
     @property
     def positions(self) -> int:
         """The most pieces that it reads. RoBERTa's first two positions are for padding."""
-        unused = 2 * self.config["model_type"].endswith("roberta")
+        unused = 2 * str(self.config["model_type"]).endswith("roberta")
         return int(self.config.get("max_position_embeddings", 512)) - unused
 
     def cutter(self) -> Cutter:
         try:
             return Cutter(_tokenizer(self.folder))
         except Exception as error:  # The tokenizers library raises plain exceptions.
-            raise RelationError(
-                f"{self.folder}: the tokenizer cannot be read ({excerpt(str(error))}). {_SAVE_AGAIN}"
-            ) from None
+            cause = f"the tokenizer cannot be read ({excerpt(str(error))})"
+            raise RelationError(f"{self.folder}: {cause}. {_SAVE_AGAIN}") from None
 
 
 def find(name: str | Path) -> Encoder:

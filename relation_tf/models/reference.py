@@ -33,7 +33,7 @@ def _section(model: str) -> Iterator[str]:
 def _distill_section() -> Iterator[str]:
     module = architecture("transformer")
     usual, fields = module.Config.__pydantic_fields__, module.StudentConfig.__pydantic_fields__
-    yield "## distill\n\nIt takes `transformer`'s settings but `margin`, with these new or changed.\n"
+    yield "## distill\n\nIt takes these besides `transformer`'s settings, and ignores `margin`.\n"
     own = (
         name for name in fields if name not in usual or usual[name].default != fields[name].default
     )

@@ -24,7 +24,7 @@ def swapped_copies(examples: Sequence[Example], copies: int, seed: int) -> list[
             for kind in kinds:
                 mentions[kind].append(span.mention(example.text))
 
-    made = []
+    made: list[Example] = []
     for text, pairs in by_text.items():
         spans = {span.ranges: kinds for pair in pairs for span, kinds in _spans(pair)}
         free = _apart(sorted(stretch for ranges in spans for stretch in ranges))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+import tokenizers
 
 Record = dict[str, Any]
 Row = tuple[list[int], list[int]]
@@ -17,7 +17,8 @@ MARKERS = ("[E1]", "[/E1]", "[E2]", "[/E2]")
 
 class Cutter:
     def __init__(self, folder: Path) -> None:
-        self.tokenizer: Any = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        library: Any = tokenizers  # transformers needs an older release than the one here.
+        self.tokenizer = library.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(512)
         self.tokenizer.add_special_tokens(list(MARKERS))

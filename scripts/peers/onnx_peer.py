@@ -93,7 +93,8 @@ class Peer:
         self.labels, self.cutter = json.loads((folder / "labels.json").read_text()), Cutter(folder)
 
     def predict(self, records: list[Record]) -> list[str]:
-        rows, answers = self.cutter.cut(records), {}
+        rows = self.cutter.cut(records)
+        answers: dict[int, int] = {}
 
         def answer(batch: list[int]) -> None:
             pieces, lengths, markers = padded([rows[at] for at in batch])

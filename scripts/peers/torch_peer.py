@@ -79,7 +79,8 @@ class Peer:
         self.network.load_state_dict(torch.load(folder / "weights.pt", weights_only=True))
 
     def predict(self, records: list[Record]) -> list[str]:
-        rows, answers = self.cutter.cut(records), {}
+        rows = self.cutter.cut(records)
+        answers: dict[int, int] = {}
         with torch.inference_mode(), _half():
             for batch in by_length(rows, range(len(rows)), self.batch):
                 best = self.network(*_tensors([rows[at] for at in batch])).argmax(1)
