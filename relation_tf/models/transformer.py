@@ -33,8 +33,9 @@ from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 _PAIRS_TO_SHARE = 5
 """The pairs in an average passage from which `shared=auto` shares."""
 _RATE = 3e-4
-_PACES = {"roles": 10, "mark": 10, "scan": 3, "logits": 10}
+_PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
+_SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
 
 
 def _folder_or_name(encoder: str | Path) -> str | Path:
@@ -157,9 +158,8 @@ def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> kera
         pair = ops.concatenate([pair, dropout(signs)], axis=-1)
 
     network = inputs.model(pair, label_count, "transformer", kernel_initializer="zeros")
-    for layer in network.layers:
-        if layer.name in _PACES:
-            layer.pace = _PACES[layer.name] * _bulk(encoder) ** 0.5
+    for name, pace in (_SHARED_PACES if layout.shared else _PACES).items():
+        network.get_layer(name).pace = pace * _bulk(encoder) ** 0.5
     return network
 
 

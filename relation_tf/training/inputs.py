@@ -16,6 +16,8 @@ from relation_tf.labels import LabelSet
 
 _POOL = 8
 """How many batches are drawn together and sorted by length."""
+_SHORT = 30
+"""Up to this many pieces, a length is common enough to fill a batch with different texts."""
 _PAIRS_IN_A_ROW = 48
 """A text with more is spread over several rows, so that it does not fill a step alone."""
 
@@ -117,7 +119,10 @@ def _by_work(
     def one_pass() -> list[NDArray[np.intp]]:
         rows = rows_of(random.permutation(len(picks)), texts, _PAIRS_IN_A_ROW)
         work = np.mean([sizes[row[0]] + PIECES_FOR_A_PAIR * len(row) for row in rows])
-        return list(packed(rows, sizes, int(batch_size * work), padded=True))
+        # The pairs of a text are equally long, and would otherwise always fill a batch together.
+        spread = np.maximum(sizes - _SHORT, 0) // 3 if texts is None else 0
+        blurred = sizes + random.integers(1 + spread, size=len(sizes)) - spread // 2
+        return list(packed(rows, blurred, int(batch_size * work), padded=True))
 
     batches_per_pass = len(one_pass())
 

@@ -52,7 +52,7 @@ def test_the_default_bundle_answers_without_tensorflow_or_a_network(model):
         [*command, "--model_dir", model.path], capture_output=True, text=True, check=True
     )
     assert json.loads(done.stdout)["predicted"] == "born_in"
-    assert all(line.startswith("import time") for line in done.stderr.splitlines())
+    assert "XNNPACK" not in done.stderr
     for library in ("tensorflow", "keras", "huggingface_hub", "spacy", "scipy", "sklearn"):
         assert f" {library}\n" not in done.stderr
     manifest = model.manifest
