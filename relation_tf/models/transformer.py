@@ -12,12 +12,12 @@ relation classification", read the mean of each span and the first piece. It dep
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import keras
 import numpy as np
 from keras import layers, ops
-from pydantic import AfterValidator, Field
+from pydantic import Field
 from pydantic.dataclasses import dataclass
 
 from relation_tf.errors import RelationError
@@ -38,11 +38,6 @@ _PACES = {"roles": 10, "mark": 10, "logits": 10}
 _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
 
 
-def _folder_or_name(encoder: str | Path) -> str | Path:
-    folder = Path(encoder).expanduser()
-    return folder if encoder and folder.is_dir() else str(encoder)
-
-
 @dataclass(frozen=True, kw_only=True, config=FINITE)
 class Config(TrainingConfig):
     reverses_one_order: ClassVar[bool] = False
@@ -57,7 +52,7 @@ class Config(TrainingConfig):
     )
     weight_decay: float = with_default("weight_decay", 0.0)
     margin: float = with_default("margin", 2.0)
-    encoder: Annotated[str | Path, AfterValidator(_folder_or_name)] = Field(
+    encoder: str | Path = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="A name on the Hugging Face Hub, or a folder.",
     )
@@ -85,6 +80,9 @@ class Config(TrainingConfig):
     )
 
     def __post_init__(self) -> None:
+        folder = Path(self.encoder).expanduser()
+        is_folder = self.encoder and folder.is_dir()
+        object.__setattr__(self, "encoder", folder if is_folder else str(self.encoder))
         encoder = encoders.find(self.encoder)
         if self.layers > encoder.depth:
             raise RelationError(f"The encoder has {encoder.depth} layers. Set layers no higher.")
