@@ -1,12 +1,11 @@
 """Compares the default model with the same encoder in PyTorch and in ONNX Runtime.
 
-The peers get an environment of their own in --out, which takes about 6 GB. Trained models are kept
-there too, so a second run only predicts. docs/speed.md has the method and the results.
+The peers get an environment of their own in --out, which takes several GB. Trained models are kept
+there too, so a second run only predicts. It runs on Linux. docs/transformer.md has the method.
 """
 
 import json
 import logging
-import os
 import subprocess
 import sys
 import time
@@ -25,7 +24,7 @@ from relation_tf.errors import RelationError
 REQUIRED = ("out",)
 
 _PEERS = Path(__file__).with_name("peers")
-_STARTS = 5
+_STARTS = 3
 
 logger = logging.getLogger("relation_tf")
 
@@ -64,12 +63,12 @@ def run(values: flags.FlagValues) -> None:
     )
     for name, (python, module, folder) in systems.items():
         probe = [python, _PEERS / "probe.py", module, folder, out / "test.jsonl"]
-        printed, _, memory = _measured(*probe)
-        found = json.loads(printed)
+        found = json.loads(_measured(*probe)[1])
         answers = [Prediction(*each, 1.0, {}) for each in zip(test, found["answers"], strict=True)]
         f1 = score_predictions(answers, manifest.labels, manifest.metric, ()).f1
-        seconds, least = min(_measured(*probe, "first")[1:] for _ in range(_STARTS))
-        speeds = (found["bulk"], found["single"], memory, 1000 * seconds, least)
+        seconds, first = min(_measured(*probe, "first") for _ in range(_STARTS))
+        speeds = [found[name] for name in ("bulk", "single", "megabytes")]
+        speeds += [1000 * seconds, json.loads(first)["megabytes"]]
         row(name, f1, *(f"{figure:,.0f}" for figure in speeds))
 
 
@@ -80,21 +79,19 @@ def _train_ours(values: flags.FlagValues, folder: Path) -> tuple[float, int]:
         settings = [f"--set={setting}" for setting in values.set]
         flags = ["--data", values.train, "--out", str(folder), *settings]
         command = [sys.executable, "-m", "relation_tf", "train", *flags]
-        times, started = {}, time.perf_counter()
+        times, started = [], time.perf_counter()
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
         ) as process:
             for line in process.stderr or ():
                 logger.info(line.rstrip())
-                times[line.partition("/")[0] if line.startswith("Epoch") else line[:8]] = (
-                    time.perf_counter()
-                )
+                if line.startswith(("Training ", "Epoch ")):
+                    times.append(time.perf_counter())
         if process.returncode:
             raise RelationError("Training failed. Its message is above.")
         logger.info("train took %.0f seconds, export included", time.perf_counter() - started)
-        epochs = sum(name.startswith("Epoch") for name in times)
-        examples = epochs * relation_tf.load(folder).manifest.data.training_examples
-        record.write_text(json.dumps([times[f"Epoch {epochs}"] - times["Training"], examples]))
+        examples = (len(times) - 1) * relation_tf.load(folder).manifest.data.training_examples
+        record.write_text(json.dumps([times[-1] - times[0], examples]))
     seconds, examples = json.loads(record.read_text())
     return seconds, examples
 
@@ -112,7 +109,7 @@ def _train_peers(
         examples, _ = hold_out(examples, settings["validation_share"], manifest.seed)
         relation_tf.convert(examples, out=folder / "train.jsonl")
         arguments = (settings["encoder"], folder / "train.jsonl", folder, settings["epochs"])
-        seconds = float(_measured(python, _PEERS / "torch_peer.py", *arguments)[0])
+        seconds = float(_measured(python, _PEERS / "torch_peer.py", *arguments)[1])
         _measured(python, _PEERS / "onnx_peer.py", folder)
         record.write_text(json.dumps([seconds, settings["epochs"] * len(examples)]))
     seconds, count = json.loads(record.read_text())
@@ -129,16 +126,13 @@ def _environment(folder: Path) -> str:
     return str(python)
 
 
-def _measured(*command: object) -> tuple[str, float, float]:
-    """What a command prints, its seconds, and its peak memory in MB."""
+def _measured(*command: object) -> tuple[float, str]:
+    """A command's seconds, and what it prints."""
     words, started = [str(word) for word in command], time.perf_counter()
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
-        printed = process.stdout.read() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    done = subprocess.run(words, stdout=subprocess.PIPE, text=True)
+    if done.returncode:
         raise RelationError(f"{' '.join(words[:3])} failed. Its message is above.")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return printed, time.perf_counter() - started, usage.ru_maxrss * unit / 1e6
+    return time.perf_counter() - started, done.stdout
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ class LiteRuntime:
         self.workers = os.process_cpu_count() or 1
         self._model = (bundle.folder / LITERT).read_bytes()
         try:
-            runner = self._runner()
+            with quietly():  # LiteRT announces itself, once in a process.
+                runner = self._runner()
         except (ValueError, RuntimeError) as error:
             raise damaged(f"LiteRT cannot load it ({excerpt(str(error))})") from None
         prefixes = {INVERSE * name.startswith(INVERSE) for name in runner.get_input_details()}
@@ -34,9 +35,8 @@ class LiteRuntime:
         self._idle = deque([runner])
 
     def _runner(self) -> Any:
-        with quietly():
-            interpreter = Interpreter(model_content=self._model, num_threads=1)
-            interpreter.allocate_tensors()
+        interpreter = Interpreter(model_content=self._model, num_threads=1)
+        interpreter.allocate_tensors()
         return interpreter.get_signature_runner()
 
     def __call__(self, batch: Batch) -> NDArray[np.float32]:

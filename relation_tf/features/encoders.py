@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -56,14 +57,18 @@ def find(name: str | Path) -> Encoder:
     """A folder, or a name on the Hub with an optional `@revision`."""
     with located(f"The encoder {excerpt(str(name))}"):
         folder = name if isinstance(name, Path) else _fetched(name)
-        config = _config(folder)
-        if not (folder / _WEIGHTS).is_file():
-            raise RelationError(
-                f"it has no {_WEIGHTS}, and other weight files can run code. {_SAVE_AGAIN}"
-            )
-        if not any((folder / file).is_file() for file in ("tokenizer.json", "vocab.txt")):
-            raise RelationError(f"it has no tokenizer.json or vocab.txt. {_SAVE_AGAIN}")
-    return Encoder(folder, config)
+        return Encoder(folder, _checked_config(folder))
+
+
+def _checked_config(folder: Path) -> dict[str, Any]:
+    config = _config(folder)
+    if not (folder / _WEIGHTS).is_file():
+        raise RelationError(
+            f"it has no {_WEIGHTS}, and other weight files can run code. {_SAVE_AGAIN}"
+        )
+    if not any((folder / file).is_file() for file in ("tokenizer.json", "vocab.txt")):
+        raise RelationError(f"it has no tokenizer.json or vocab.txt. {_SAVE_AGAIN}")
+    return config
 
 
 def _tokenizer(folder: Path) -> str:
@@ -117,11 +122,9 @@ def _fetched(name: str) -> Path:
             )
         )
 
-    try:
-        if (folder := snapshot([*_DESCRIPTION, _WEIGHTS], cached=True)).joinpath(_WEIGHTS).exists():
-            return folder
-    except OSError, ValueError:
-        pass
+    with suppress(OSError, ValueError):
+        _checked_config(folder := snapshot([*_DESCRIPTION, _WEIGHTS], cached=True))
+        return folder
     try:
         _config(snapshot(_DESCRIPTION))  # Before a large download that would be of no use.
         logger.info("Fetching %s", name)

@@ -52,6 +52,7 @@ def convert(folder: Path) -> None:
     )
     norm = both("embeddings.LayerNorm")
     states = node("EmbedLayerNormalization", "pieces", "", word, position + segment[0], "", *norm)
+    nodes[-1].output.append("unused_lengths")
     for layer in (f"encoder.layer.{at}" for at in range(config["num_hidden_layers"])):
         parts = [both(f"{layer}.attention.self.{name}") for name in ("query", "key", "value")]
         joined = [np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)]

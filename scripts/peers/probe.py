@@ -21,6 +21,12 @@ def _seconds(work: Callable[..., object], *arguments: Any) -> float:
     return time.perf_counter() - started
 
 
+def _peak_megabytes() -> float:
+    """From Linux's own count: `getrusage` would include the parent's memory."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 def main(module: str, folder: str, data: str, first: str = "") -> dict[str, Any]:
     peer = importlib.import_module(module).Peer
     lines = Path(data).read_bytes().splitlines()
@@ -37,4 +43,4 @@ def main(module: str, folder: str, data: str, first: str = "") -> dict[str, Any]
 
 
 if __name__ == "__main__":
-    print(json.dumps(main(*sys.argv[1:])))
+    print(json.dumps({**main(*sys.argv[1:]), "megabytes": _peak_megabytes()}))
