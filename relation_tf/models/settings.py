@@ -102,6 +102,8 @@ def configure[Config: TrainingConfig](
         return config(**{**presets.get(preset, {}), **values})
     except ValidationError as error:
         fault = error.errors()[0]
+        if isinstance(own := fault.get("ctx", {}).get("error"), RelationError):
+            raise own from None  # From a config's own check, which pydantic wraps.
         raise RelationError(
             f"The setting {fault['loc'][0]} cannot be {excerpt(fault['input'])}. "
             f"{fault['msg'].replace('Input should', 'It should')}."
