@@ -21,8 +21,6 @@ from relation_tf.models.layers import Tensor
 
 Weights = Mapping[str, NDArray[np.float32]]
 
-_GELU = 1.702
-"""GELU(x) is within 0.021 of x * sigmoid(1.702 x), which takes half the passes over memory."""
 _EPSILON = 1e-7
 
 
@@ -120,6 +118,19 @@ def _standardized_with_gradient(states: Tensor) -> tuple[Tensor, Any]:
     return unit, gradient
 
 
+@tf.custom_gradient  # type: ignore[untyped-decorator]
+def _gelu_with_gradient(states: Tensor) -> tuple[Tensor, Any]:
+    """GELU in its tanh form, which is within 0.0005 of it, written as a sigmoid."""
+    cubic = states * states * 0.0713548
+    gate = tf.sigmoid(states * (cubic + 1.5957691))
+
+    def gradient(upstream: Tensor) -> Tensor:
+        slope = tf.raw_ops.SigmoidGrad(y=gate, dy=states * (cubic * 3 + 1.5957691))
+        return upstream * (gate + slope)
+
+    return states * gate, gradient
+
+
 class Linear(Seeded):
     """With `half`, training multiplies in bfloat16. The weights and all else stay in float32."""
 
@@ -146,16 +157,15 @@ class Block(keras.Layer):
         self.heads = heads
         self.size = weights["self_attention_layer_norm/beta"].size // heads
 
-        def linear(name: str, path: str, scale: float = 1, bias_scale: float = 1) -> Linear:
-            kernel, bias = weights[f"{path}/kernel"], weights[f"{path}/bias"]
-            return Linear(kernel * scale, bias * bias_scale, half, name)
+        def linear(name: str, path: str) -> Linear:
+            return Linear(weights[f"{path}/kernel"], weights[f"{path}/bias"], half, name)
 
         self.query, self.key, self.value, self.merge = (
             linear(name, f"self_attention_layer/{name}")
             for name in ("query", "key", "value", "attention_output")
         )
-        self.widen = linear("widen", "feedforward_intermediate_dense", _GELU, _GELU)
-        self.narrow = linear("narrow", "feedforward_output_dense", 1 / _GELU)
+        self.widen = linear("widen", "feedforward_intermediate_dense")
+        self.narrow = linear("narrow", "feedforward_output_dense")
         self.first_norm = Norm(weights, "self_attention_layer_norm/", "first_norm")
         self.second_norm = Norm(weights, "feedforward_layer_norm/", "second_norm")
         self.dropout = keras.layers.Dropout(dropout)
@@ -175,5 +185,5 @@ class Block(keras.Layer):
         read = tf.matmul(tf.nn.softmax(scores + padding), by_head(self.value(text)))
         read = tf.reshape(tf.transpose(read, (0, 2, 1, 3)), (-1, self.heads * self.size))
         states = self.first_norm(states + self.dropout(self.merge(read)))
-        wide = self.widen(states)
-        return self.second_norm(states + self.dropout(self.narrow(wide * tf.sigmoid(wide))))
+        wide = (_gelu_with_gradient if training else tf.nn.gelu)(self.widen(states))
+        return self.second_norm(states + self.dropout(self.narrow(wide)))
