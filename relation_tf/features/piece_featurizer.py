@@ -17,13 +17,16 @@ from relation_tf.features.pieces import Cutter
 _STATE = "pieces.json"
 _TOKENIZER = "tokenizer.json"
 _FEWEST_OF_A_TYPE = 2
-_MARKERS = 2
+_MARKERS = "[]{}"
+"""The encoder knows brackets. The network adds vectors that tell these from a text's own."""
 
 
 @dataclass(frozen=True)
 class Layout:
     shared: bool
     """Whether the pairs of a text share one row of pieces, which then holds no markers."""
+    markers: Sequence[int]
+    """The pieces before and after the head, and the tail."""
     max_pieces: int
     types: Sequence[str]
     """Numbered from 1, where 0 is any other or none."""
@@ -49,7 +52,9 @@ class PieceFeaturizer:
             for name, side in (("head_type", spans[::2]), ("tail_type", spans[1::2]))
             if 2 * sum(_folded(span.type) in types for span in side if span.ranges) > len(side)
         ]
-        return cls(cutter, Layout(shared, max_pieces, types, expected))
+        markers = [cutter.numbers(f"a {mark}")[-2] for mark in __import__("os").getenv("M", _MARKERS)]
+        if __import__("os").getenv("SEP"): markers = [cutter.closing] * 4
+        return cls(cutter, Layout(shared, markers, max_pieces, types, expected))
 
     @classmethod
     def load(cls, folder: Path, resources: Mapping[str, str]) -> Self:
@@ -73,9 +78,8 @@ class PieceFeaturizer:
         if layout.shared:
             cut = [each.within(layout.max_pieces) for each in cut]
         else:
-            # Only the network's own vector for that place makes a marker of the separator.
-            room = layout.max_pieces - _MARKERS
-            cut = [each.within(room).marked(self.cutter.closing) for each in cut]
+            room = layout.max_pieces - len(layout.markers)
+            cut = [each.within(room).marked(layout.markers) for each in cut]
         rows: dict[tuple[int, ...], int] = {}
         texts = np.array([rows.setdefault(each.numbers, len(rows)) for each in cut], np.int32)
         lengths = np.array([len(numbers) for numbers in rows], np.int32)

@@ -37,18 +37,18 @@ class Pieces:
         )
         return Pieces(tuple(self.numbers[at] for at in kept), head, tail)
 
-    def marked(self, marker: int) -> Pieces:
-        """With a marker before each span. A span then starts at its marker."""
-        numbers, spans = list(self.numbers), [self.head, self.tail]
-        for side in (0, 1):
-            if spans[side] != OPENING:
-                at = spans[side][0]
-                numbers.insert(at, marker)
-                spans = [
-                    (start + (start > at or (start == at and which != side)), end + (end > at))
-                    for which, (start, end) in enumerate(spans)
-                ]
-        return Pieces(tuple(numbers), *spans)
+    def marked(self, markers: Sequence[int]) -> Pieces:
+        """With the head's two markers around it, and the tail's. A span then includes its own."""
+        spans, inserted = [self.head, self.tail], []
+        for side, (start, end) in enumerate(spans):
+            if (start, end) != OPENING:
+                # At one place, spans close before others open, and an inner one stays inside.
+                inserted += [(start, 1, -end, side, 2 * side), (end, 0, -start, -side, 2 * side + 1)]
+        numbers, places = list(self.numbers), [*OPENING, *OPENING]
+        for earlier, (at, *_, which) in enumerate(sorted(inserted)):
+            numbers.insert(at + earlier, markers[which])
+            places[which] = at + earlier + which % 2
+        return Pieces(tuple(numbers), (places[0], places[1]), (places[2], places[3]))
 
 
 class Cutter:
@@ -67,7 +67,7 @@ class Cutter:
             if (name := self._tokenizer.id_to_token(number))
         }
 
-    def _numbers(self, text: str) -> tuple[int, ...]:
+    def numbers(self, text: str) -> tuple[int, ...]:
         """A marker such as [SEP] or <s> in a user's text is cut like any other word."""
         _, *inner, _ = self._tokenizer.encode(text, encode_special_tokens=True).ids
         if not self._spelt.keys().isdisjoint(inner):
@@ -75,7 +75,7 @@ class Cutter:
         return self.opening, *inner, self.closing
 
     def cut(self, passages: Sequence[Passage]) -> list[Pieces]:
-        numbers = cache(self._numbers)
+        numbers = cache(self.numbers)
 
         @cache
         def before(text: str, offset: int) -> tuple[int, int]:

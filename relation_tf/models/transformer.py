@@ -4,7 +4,7 @@ Soares et al. (2019), "Matching the blanks", mark each span and read the states 
 markers. Wu and He (2019), "Enriching pre-trained language model with entity information for
 relation classification", read the mean of each span and the first piece. It departs in these ways:
 
-- A span has an opening marker, and a learnt vector on its pieces in place of a closing one.
+- Markers are brackets, and learnt vectors are added to the opening one and to the span's pieces.
 - The states are pooled before the last layer, which then runs on these few readers alone.
 - In the shared pass the text has no markers. A narrow convolution reads it again for each pair.
 - Lower layers learn more slowly, and the tables of pieces and positions stay fixed.
@@ -32,7 +32,7 @@ from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 
 _PAIRS_TO_SHARE = 5
 """The pairs in an average passage from which `shared=auto` shares."""
-_RATE = 3e-4
+_RATE = 2.5e-4
 _PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
 _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
@@ -42,7 +42,7 @@ _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
 class Config(TrainingConfig):
     reverses_one_order: ClassVar[bool] = False
 
-    epochs: int = with_default("epochs", 3)
+    epochs: int = with_default("epochs", 4)
     fewest_steps: int = with_default("fewest_steps", 100)
     batch_size: int = Field(
         16, ge=1, le=4096, description="Texts of average length in each step; more if shorter."
@@ -51,7 +51,7 @@ class Config(TrainingConfig):
         0.0, ge=0, description="The last layer's peak rate; 0 chooses it by the encoder's size."
     )
     weight_decay: float = with_default("weight_decay", 0.0)
-    margin: float = with_default("margin", 2.0)
+    margin: float = with_default("margin", 0.0)
     encoder: str | Path = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="A name on the Hugging Face Hub, or a folder.",
@@ -61,7 +61,7 @@ class Config(TrainingConfig):
         1, ge=1, description="How many of the last layers run on the pooled states alone."
     )
     pooling: Literal["spans", "markers"] = Field(
-        "spans", description="Read the pair over its spans, or at its markers."
+        "markers", description="Read the pair over its spans, or at its markers."
     )
     shared: Literal["auto", "on", "off"] = Field(
         "auto", description="Encode a text once for all its pairs."
@@ -73,7 +73,7 @@ class Config(TrainingConfig):
     max_pieces: int = Field(512, ge=16, description="The most word pieces read for a pair.")
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout in each layer.")
     lowest_rate: float = Field(
-        0.4, gt=0, le=1, description="The first layer's share of the rate, under `adamw`."
+        0.7, gt=0, le=1, description="The first layer's share of the rate, under `adamw`."
     )
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         "auto", description="Of training's matrix products; `auto` asks the processor."
@@ -100,14 +100,12 @@ class StudentConfig(Config):
 
 PRESETS = {
     "paper": {
-        "pooling": "markers",
         "shared": "off",
         "typed": False,
         "learning_rate": 3e-5,
         "lowest_rate": 1.0,
         "batch_size": 64,
         "epochs": 10,
-        "margin": 0.0,
         "negative_bias": False,
     },
 }

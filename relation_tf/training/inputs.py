@@ -1,6 +1,6 @@
 """The `tf.data` input, which reverses examples on the fly."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +11,11 @@ from numpy.typing import NDArray
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.featurizers import INVERSE
-from relation_tf.features.packing import PIECES_FOR_A_PAIR, packed, rows_of
 from relation_tf.labels import LabelSet
+from relation_tf.training.passes import by_work
 
 _POOL = 8
 """How many batches are drawn together and sorted by length."""
-_SHORT = 30
-"""Up to this many pieces, a length is common enough to fill a batch with different texts."""
-_PAIRS_IN_A_ROW = 48
-"""A text with more is spread over several rows, so that it does not fill a step alone."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +71,7 @@ def training_stream(
 
     drawn = _balanced(np.array(picks), targets, balance)
     if arrays.packed:
-        stream, batches_per_pass = _by_work(drawn, arrays, batch_size, seed)
+        stream, batches_per_pass = by_work(drawn, examples, arrays, batch_size, seed)
     else:
         batches_per_pass = -(-len(picks) // batch_size)
         pool = min(_POOL, batches_per_pass) if arrays.ragged else 0
@@ -101,41 +97,6 @@ def _by_count(
         return stream.batch(batch_size, drop_remainder=True)
     stream = stream.batch(pool * batch_size, drop_remainder=True).map(by_length)
     return stream.unbatch().shuffle(2 * pool, seed=seed)
-
-
-def _by_work(
-    picks: NDArray[np.int64], arrays: Arrays, batch_size: int, seed: int
-) -> tuple[tf.data.Dataset, int]:
-    """Batches that cost as much as `batch_size` average rows, and their number in a pass.
-
-    Each comes with weights, so that an example counts the same in any batch, and a repeat not at
-    all. The pairs of a shared text err together, so n of them count as the square root of n.
-    """
-    random, sizes = np.random.default_rng(seed), arrays.sizes[picks[:, 1]]
-    texts = None if arrays.texts is None else arrays.texts[picks[:, 1]]
-
-    worth = np.ones(len(picks)) if texts is None else np.bincount(texts)[texts] ** -0.5
-
-    def one_pass() -> list[NDArray[np.intp]]:
-        rows = rows_of(random.permutation(len(picks)), texts, _PAIRS_IN_A_ROW)
-        work = np.mean([sizes[row[0]] + PIECES_FOR_A_PAIR * len(row) for row in rows])
-        # The pairs of a text are equally long, and would otherwise always fill a batch together.
-        spread = np.maximum(sizes - _SHORT, 0) // 3 if texts is None else 0
-        blurred = sizes + random.integers(1 + spread, size=len(sizes)) - spread // 2
-        return list(packed(rows, blurred, int(batch_size * work), padded=True))
-
-    batches_per_pass = len(one_pass())
-
-    def endless() -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64]]]:
-        while True:
-            batches = one_pass()
-            for batch in (batches[at] for at in random.permutation(len(batches))):
-                counted = (batch != batch[:, :1]) | (np.arange(batch.shape[1]) == 0)
-                weights = counted * worth[batch] * batches_per_pass / worth.sum()
-                yield picks[batch], weights.ravel() * batch.size  # Keras divides by the size.
-
-    specs = tf.TensorSpec((None, None, 2), tf.int64), tf.TensorSpec((None,))
-    return tf.data.Dataset.from_generator(endless, output_signature=specs), batches_per_pass
 
 
 def _balanced(

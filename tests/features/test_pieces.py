@@ -71,18 +71,17 @@ def test_text_like_a_marker_stays_text(name):
 def test_windows_and_markers_keep_the_edges_of_both_spans(name, example, limit):
     whole = cut(example, name)
     window = whole.within(limit)
-    marked = window.marked(-1)
+    marked = window.marked([-1, -2, -3, -4])
     assert len(window.numbers) <= limit
     assert [each for each in marked.numbers if each >= 0] == list(window.numbers)
-    assert marked.head[0] != marked.tail[0]
-    for side in ("head", "tail"):
+    for side, markers in (("head", (-1, -2)), ("tail", (-3, -4))):
         (start, end), (low, high), (marker, last) = (
             getattr(each, side) for each in (whole, window, marked)
         )
         assert 0 < start < end <= len(whole.numbers)
         assert window.numbers[low] == whole.numbers[start]
         assert window.numbers[high - 1] == whole.numbers[end - 1]
-        assert marked.numbers[marker] == -1
+        assert (marked.numbers[marker], marked.numbers[last - 1]) == markers
         assert [each for each in marked.numbers[marker:last] if each >= 0] == list(
             window.numbers[low:high]
         )
@@ -127,3 +126,11 @@ def test_packing_holds_each_example_with_its_own_text(texts, most_pairs, pieces)
         assert (texts[batch] == texts[batch[:, :1]]).all()
         assert len(np.unique(sizes[batch])) == 1
         assert batch.shape[1] <= most_pairs
+
+
+def test_brackets_in_a_text_do_not_move_the_markers():
+    example = parse_marked("[a] {b} <e1>Bank of <e2>Ghana</e2></e1> [c]")
+    arrays = PieceFeaturizer.fit([example], cutter_of(), False, 64, True).featurize([example])
+    words = cutter_of()._tokenizer.decode(arrays.columns["pieces"][0].tolist())
+    assert words == "[ a ] { b } [ bank of { ghana } ] [ c ]"
+    assert arrays.columns["spans"].tolist() == [[7, 14, 10, 13]]

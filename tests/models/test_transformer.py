@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 import relation_tf
-from relation_tf import RelationError
+from relation_tf import Example, RelationError, Span
 from relation_tf.bundles.bundle import LITERT, Bundle
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.features import encoders
@@ -87,7 +88,7 @@ def test_where_int8_disagrees_the_file_stays_in_float(demo, demo_test, tmp_path,
     settings = {
         **QUICK,
         "epochs": 1,
-        "pooling": "markers",
+        "pooling": "spans",
         "precision": "bfloat16",
         "batch_size": 2,
     }
@@ -121,3 +122,18 @@ def test_a_pass_counts_each_example_once(demo, shared):
         expected[each.label] += pairs[each.text] ** -0.5 if shared == "on" else 1
     shares = [expected[name] / expected.total() for name in labels.names]
     np.testing.assert_allclose(counted / stream.batches_per_pass, shares, rtol=1e-4)
+
+
+def test_a_pass_draws_a_few_pairs_of_a_crowded_text_and_others_next_time(demo):
+    spans = [Span(at, at + 1) for at in range(0, 50, 2)]
+    crowd = [Example("a " * 25, *pair, "listed") for pair in itertools.combinations(spans, 2)]
+    examples = [*crowd, *demo[:40]]
+    arrays = fitted(examples, shared="off").featurize(examples)
+    labels = LabelSet.of(each.label for each in examples)
+    stream = training_stream(examples, arrays, labels, (), 8, seed=0)
+    drawn = [
+        tuple(pair)
+        for inputs, targets, _ in stream.batches.take(10 * stream.batches_per_pass)
+        for pair in inputs["spans"][targets == labels.names.index("listed")].numpy()
+    ]
+    assert 90 < len(set(drawn)) <= len(drawn) < 220
