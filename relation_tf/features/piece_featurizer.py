@@ -52,8 +52,7 @@ class PieceFeaturizer:
             for name, side in (("head_type", spans[::2]), ("tail_type", spans[1::2]))
             if 2 * sum(_folded(span.type) in types for span in side if span.ranges) > len(side)
         ]
-        markers = [cutter.numbers(f"a {mark}")[-2] for mark in __import__("os").getenv("M", _MARKERS)]
-        if __import__("os").getenv("SEP"): markers = [cutter.closing] * 4
+        markers = [cutter.numbers(f"a {mark}")[-2] for mark in _MARKERS]
         return cls(cutter, Layout(shared, markers, max_pieces, types, expected))
 
     @classmethod

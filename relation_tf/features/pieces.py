@@ -43,7 +43,10 @@ class Pieces:
         for side, (start, end) in enumerate(spans):
             if (start, end) != OPENING:
                 # At one place, spans close before others open, and an inner one stays inside.
-                inserted += [(start, 1, -end, side, 2 * side), (end, 0, -start, -side, 2 * side + 1)]
+                inserted += [
+                    (start, 1, -end, side, 2 * side),
+                    (end, 0, -start, -side, 2 * side + 1),
+                ]
         numbers, places = list(self.numbers), [*OPENING, *OPENING]
         for earlier, (at, *_, which) in enumerate(sorted(inserted)):
             numbers.insert(at + earlier, markers[which])

@@ -12,6 +12,8 @@ from relation_tf.errors import RelationError, excerpt, unknown
 
 Reversal = Literal["auto", "none", "all", "negative", "directed"]
 
+_FEWEST_STEPS = 40
+
 FINITE = ConfigDict(allow_inf_nan=False)
 
 
@@ -23,9 +25,6 @@ class TrainingConfig:
     """Whether `reversal=auto` applies to data whose head always comes first, or always last."""
 
     epochs: int = Field(12, ge=1, le=10_000, description="The most passes over the data.")
-    fewest_steps: int = Field(
-        40, ge=1, description="Small data is passed over until an epoch has this many steps."
-    )
     patience: int = Field(
         5, ge=1, description="Stop after this many epochs with no better validation score."
     )
@@ -56,6 +55,10 @@ class TrainingConfig:
     negative_bias: bool = Field(
         True, description="Fit a bias for the negative label on the validation data."
     )
+
+    def steps_in_epoch(self, steps_in_pass: int) -> int:
+        """Small data is passed over several times in an epoch, so one schedule suits any size."""
+        return max(steps_in_pass, _FEWEST_STEPS)
 
     @classmethod
     def names(cls) -> list[str]:

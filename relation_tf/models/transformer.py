@@ -32,7 +32,7 @@ from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 
 _PAIRS_TO_SHARE = 5
 """The pairs in an average passage from which `shared=auto` shares."""
-_RATE = 2.5e-4
+_RATE = 4e-4
 _PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
 _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
@@ -42,16 +42,18 @@ _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
 class Config(TrainingConfig):
     reverses_one_order: ClassVar[bool] = False
 
-    epochs: int = with_default("epochs", 4)
-    fewest_steps: int = with_default("fewest_steps", 100)
+    epochs: int = with_default("epochs", 3)
+    enough_steps: int = Field(
+        225, ge=1, description="Where a pass has fewer, an epoch has the geometric mean of the two."
+    )
     batch_size: int = Field(
-        16, ge=1, le=4096, description="Texts of average length in each step; more if shorter."
+        32, ge=1, le=4096, description="Texts of average length in each step; more if shorter."
     )
     learning_rate: float = Field(
         0.0, ge=0, description="The last layer's peak rate; 0 chooses it by the encoder's size."
     )
     weight_decay: float = with_default("weight_decay", 0.0)
-    margin: float = with_default("margin", 0.0)
+    margin: float = with_default("margin", 2.0)
     encoder: str | Path = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="A name on the Hugging Face Hub, or a folder.",
@@ -73,7 +75,7 @@ class Config(TrainingConfig):
     max_pieces: int = Field(512, ge=16, description="The most word pieces read for a pair.")
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout in each layer.")
     lowest_rate: float = Field(
-        0.7, gt=0, le=1, description="The first layer's share of the rate, under `adamw`."
+        0.4, gt=0, le=1, description="The first layer's share of the rate, under `adamw`."
     )
     precision: Literal["auto", "float32", "bfloat16"] = Field(
         "auto", description="Of training's matrix products; `auto` asks the processor."
@@ -88,6 +90,9 @@ class Config(TrainingConfig):
             raise RelationError(f"The encoder has {encoder.depth} layers. Set layers no higher.")
         if not self.learning_rate:
             object.__setattr__(self, "learning_rate", round(_RATE / _bulk(encoder), 7))
+
+    def steps_in_epoch(self, steps_in_pass: int) -> int:
+        return max(steps_in_pass, round((steps_in_pass * self.enough_steps) ** 0.5))
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
@@ -106,6 +111,8 @@ PRESETS = {
         "lowest_rate": 1.0,
         "batch_size": 64,
         "epochs": 10,
+        "margin": 0.0,
+        "enough_steps": 1,
         "negative_bias": False,
     },
 }

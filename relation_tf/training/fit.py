@@ -58,7 +58,7 @@ def fit_network(
         config.balance,
         features.lessons,
     )
-    steps = max(stream.batches_per_pass, config.fewest_steps)
+    steps = config.steps_in_epoch(stream.batches_per_pass)
     lessons = task.lessons
     loss = student_loss(lessons.temperature) if lessons else margin_loss(task.labels, config.margin)
     network.compile(optimizer_for(network, config, steps), loss, jit_compile=False)

@@ -147,7 +147,7 @@ def test_predict_reads_standard_input_and_is_quiet(demo_model):
 def test_an_interrupted_run_leaves_no_version(root, tmp_path, stop):
     flags = ["--data", root / "examples/demo/test.jsonl", "--out", tmp_path, "--set=patience=99"]
     with subprocess.Popen(
-        [*COMMAND, "train", *flags, "--set=epochs=99", "--set=layers=1", "--set=fewest_steps=1"],
+        [*COMMAND, "train", *flags, "--set=epochs=99", "--set=layers=1", "--set=enough_steps=1"],
         stderr=subprocess.PIPE,
         text=True,
         # A test runner in the background passes Ctrl-C on as ignored.

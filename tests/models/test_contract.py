@@ -46,7 +46,13 @@ KINDS = [*MODELS, "transformer,shared"]
 def settings_of(name, shared):
     if name != "transformer":
         return {"epochs": 3}
-    return {"epochs": 3, "layers": 2, "fewest_steps": 1, "shared": "on" if shared else "off"}
+    return {
+        "epochs": 3,
+        "layers": 2,
+        "batch_size": 16,
+        "enough_steps": 1,
+        "shared": "on" if shared else "off",
+    }
 
 
 def probabilities(model, examples):
