@@ -24,13 +24,15 @@ from relation_tf.startup import import_tensorflow
 
 logger = logging.getLogger(__name__)
 
-_CHUNK = 1024
 _FEWEST_TO_SPREAD = 8
+_MANY = 1024
 
 
 class Runtime(Protocol):
     workers: int
     """How many threads should call it at once."""
+    chunk: int
+    """How many examples each of them featurizes at a time."""
 
     def __call__(self, batch: Batch, /) -> NDArray[np.float32]:
         """Runs the graph on a batch, and gives each pair's probabilities."""
@@ -69,7 +71,7 @@ class Predictor:
         if len(examples) < _FEWEST_TO_SPREAD:
             return self._predicted(examples) if examples else []
         predictions: list[Prediction] = []
-        with progress_bar("Predicting", len(examples), shown=len(examples) > _CHUNK) as advance:
+        with progress_bar("Predicting", len(examples), shown=len(examples) > _MANY) as advance:
             for answered in self._by_chunk(examples):
                 predictions += answered
                 advance(len(answered))
@@ -78,7 +80,7 @@ class Predictor:
     def _by_chunk(self, examples: Sequence[Example]) -> Iterator[list[Prediction]]:
         """Each worker featurizes its own chunk, while the others' run outside Python."""
         workers = self.runtime.workers
-        rounds = math.ceil(len(examples) / (workers * _CHUNK))
+        rounds = math.ceil(len(examples) / (workers * self.runtime.chunk))
         chunks = batched(examples, math.ceil(len(examples) / (workers * rounds)), strict=False)
         if workers == 1:
             yield from map(self._predicted, chunks)

@@ -32,6 +32,7 @@ _ALLOWED_OPERATIONS = frozenset(
 class SavedModelRuntime:
     workers = 1
     """TensorFlow spreads each batch over the cores."""
+    chunk = 1024
 
     def __init__(self, bundle: Bundle) -> None:
         folder, manifest = bundle.folder, bundle.manifest

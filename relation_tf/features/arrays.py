@@ -13,7 +13,7 @@ from relation_tf.features.packing import packed, rows_of
 Batch = dict[str, NDArray[Any]]
 
 _BATCH_ROWS = 256
-_BATCH_PIECES = 384
+_BATCH_PIECES = 768
 
 
 def padded_size(length: Any) -> Any:

@@ -17,8 +17,6 @@ from relation_tf.features.pieces import Cutter
 _STATE = "pieces.json"
 _TOKENIZER = "tokenizer.json"
 _FEWEST_OF_A_TYPE = 2
-_MARKERS = "[]{}"
-"""The encoder knows brackets. The network adds vectors that tell these from a text's own."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +50,7 @@ class PieceFeaturizer:
             for name, side in (("head_type", spans[::2]), ("tail_type", spans[1::2]))
             if 2 * sum(_folded(span.type) in types for span in side if span.ranges) > len(side)
         ]
-        markers = [cutter.numbers(f"a {mark}")[-2] for mark in _MARKERS]
-        return cls(cutter, Layout(shared, markers, max_pieces, types, expected))
+        return cls(cutter, Layout(shared, cutter.markers(), max_pieces, types, expected))
 
     @classmethod
     def load(cls, folder: Path, resources: Mapping[str, str]) -> Self:

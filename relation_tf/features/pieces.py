@@ -77,6 +77,15 @@ class Cutter:
             inner = [number for each in inner for number in self._spelt.get(each, [each])]
         return self.opening, *inner, self.closing
 
+    def markers(self) -> list[int]:
+        """The pieces that go around the head and the tail, and get learnt vectors added.
+
+        BERT's separator does better than brackets where texts have their own, as in chemistry.
+        """
+        if self._tokenizer.id_to_token(self.closing) == "[SEP]":
+            return [self.closing] * 4
+        return [self.numbers(f"a {bracket}")[-2] for bracket in "[]{}"]
+
     def cut(self, passages: Sequence[Passage]) -> list[Pieces]:
         numbers = cache(self.numbers)
 

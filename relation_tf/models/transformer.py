@@ -4,7 +4,7 @@ Soares et al. (2019), "Matching the blanks", mark each span and read the states 
 markers. Wu and He (2019), "Enriching pre-trained language model with entity information for
 relation classification", read the mean of each span and the first piece. It departs in these ways:
 
-- Markers are brackets, and learnt vectors are added to the opening one and to the span's pieces.
+- Markers are pieces that the encoder knows, with learnt vectors added to them and to the span.
 - The states are pooled before the last layer, which then runs on these few readers alone.
 - In the shared pass the text has no markers. A narrow convolution reads it again for each pair.
 - Lower layers learn more slowly, and the tables of pieces and positions stay fixed.
@@ -44,7 +44,7 @@ class Config(TrainingConfig):
 
     epochs: int = with_default("epochs", 3)
     enough_steps: int = Field(
-        225, ge=1, description="Where a pass has fewer, an epoch has the geometric mean of the two."
+        225, ge=1, description="Small data is repeated in an epoch, for at most this many steps."
     )
     batch_size: int = Field(
         32, ge=1, le=4096, description="Texts of average length in each step; more if shorter."
@@ -92,13 +92,14 @@ class Config(TrainingConfig):
             object.__setattr__(self, "learning_rate", round(_RATE / _bulk(encoder), 7))
 
     def steps_in_epoch(self, steps_in_pass: int) -> int:
-        return max(steps_in_pass, round((steps_in_pass * self.enough_steps) ** 0.5))
+        return max(steps_in_pass, min(2 * steps_in_pass + 30, self.enough_steps))
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
 class StudentConfig(Config):
     """For `distill`."""
 
+    epochs: int = with_default("epochs", 2)
     copies: int = Field(5, ge=0, le=100, description="Copies of each text, with other mentions.")
     temperature: float = Field(2.0, ge=1, le=20, description="Softens the teacher's probabilities.")
 

@@ -131,6 +131,6 @@ def test_packing_holds_each_example_with_its_own_text(texts, most_pairs, pieces)
 def test_brackets_in_a_text_do_not_move_the_markers():
     example = parse_marked("[a] {b} <e1>Bank of <e2>Ghana</e2></e1> [c]")
     arrays = PieceFeaturizer.fit([example], cutter_of(), False, 64, True).featurize([example])
-    words = cutter_of()._tokenizer.decode(arrays.columns["pieces"][0].tolist())
-    assert words == "[ a ] { b } [ bank of { ghana } ] [ c ]"
+    words = cutter_of()._tokenizer.decode(arrays.columns["pieces"][0, 1:-1].tolist(), False)
+    assert words == "[ a ] { b } [SEP] bank of [SEP] ghana [SEP] [SEP] [ c ]"
     assert arrays.columns["spans"].tolist() == [[7, 14, 10, 13]]
