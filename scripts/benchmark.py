@@ -55,9 +55,9 @@ def run(values: flags.FlagValues) -> None:
         systems["PyTorch"] = (python, "torch_peer", out / "peers")
         systems["ONNX Runtime"] = (python, "onnx_peer", out / "peers")
 
-    heading("system", "training seconds", "training examples a second")
-    for name, (seconds, examples) in trained.items():
-        row(name, seconds, examples / seconds)
+    heading("system", "whole command, seconds", "examples a second")
+    for name, (seconds, epoch) in trained.items():
+        row(name, seconds, manifest.data.training_examples / epoch)
     heading(
         "system", "F1", "a second, in bulk", "one at a time", "MB", "first answer, ms", "its MB"
     )
@@ -72,48 +72,43 @@ def run(values: flags.FlagValues) -> None:
         row(name, f1, *(f"{figure:,.0f}" for figure in speeds))
 
 
-def _train_ours(values: flags.FlagValues, folder: Path) -> tuple[float, int]:
-    """The seconds from the data to the last epoch, and the examples seen in them."""
-    record = folder / "training.json"
-    if not record.exists():
-        settings = [f"--set={setting}" for setting in values.set]
-        flags = ["--data", values.train, "--out", str(folder), *settings]
-        command = [sys.executable, "-m", "relation_tf", "train", *flags]
-        times, started = [], time.perf_counter()
-        with subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        ) as process:
-            for line in process.stderr or ():
-                logger.info(line.rstrip())
-                if line.startswith(("Training ", "Epoch ")):
-                    times.append(time.perf_counter())
-        if process.returncode:
-            raise RelationError("Training failed. Its message is above.")
-        logger.info("train took %.0f seconds, export included", time.perf_counter() - started)
-        examples = (len(times) - 1) * relation_tf.load(folder).manifest.data.training_examples
-        record.write_text(json.dumps([times[-1] - times[0], examples]))
-    seconds, examples = json.loads(record.read_text())
-    return seconds, examples
+def _train_ours(values: flags.FlagValues, folder: Path) -> list[float]:
+    settings = [f"--set={setting}" for setting in values.set]
+    command = ["-m", "relation_tf", "train", "--data", values.train, "--out", folder, *settings]
+    return _training(folder, sys.executable, *command)
 
 
-def _train_peers(
-    values: flags.FlagValues, python: str, manifest: Any, folder: Path
-) -> tuple[float, int]:
+def _train_peers(values: flags.FlagValues, python: str, manifest: Any, folder: Path) -> list[float]:
     """On the same examples as ours, for as many epochs."""
     from relation_tf.corpora.splits import hold_out
 
-    record, settings = folder / "training.json", manifest.settings
+    folder.mkdir(exist_ok=True)
+    settings, files = manifest.settings, [folder / "train.jsonl", folder / "dev.jsonl"]
+    sides = hold_out(relation_tf.read(values.train), settings["validation_share"], manifest.seed)
+    for side, file in zip(sides, files, strict=True):
+        relation_tf.convert(side, out=file)
+    arguments = (settings["encoder"], *files, folder, settings["epochs"])
+    seconds = _training(folder, python, _PEERS / "torch_peer.py", *arguments)
+    _measured(python, _PEERS / "onnx_peer.py", folder)
+    return seconds
+
+
+def _training(folder: Path, *command: object) -> list[float]:
+    """The seconds of a training command, and of each of its epochs after the first."""
+    record = folder / "seconds.json"
     if not record.exists():
-        folder.mkdir(exist_ok=True)
-        examples = relation_tf.read(values.train)
-        examples, _ = hold_out(examples, settings["validation_share"], manifest.seed)
-        relation_tf.convert(examples, out=folder / "train.jsonl")
-        arguments = (settings["encoder"], folder / "train.jsonl", folder, settings["epochs"])
-        seconds = float(_measured(python, _PEERS / "torch_peer.py", *arguments)[1])
-        _measured(python, _PEERS / "onnx_peer.py", folder)
-        record.write_text(json.dumps([seconds, settings["epochs"] * len(examples)]))
-    seconds, count = json.loads(record.read_text())
-    return seconds, count
+        words, ends, started = [str(word) for word in command], [], time.perf_counter()
+        pipes: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        with subprocess.Popen(words, text=True, **pipes) as process:
+            for line in process.stderr or ():
+                logger.info(line.rstrip())
+                if line.startswith("Epoch "):
+                    ends.append(time.perf_counter())
+        if process.returncode or len(ends) < 2:
+            raise RelationError("Training failed, or had fewer than the two epochs that it needs.")
+        epoch = (ends[-1] - ends[0]) / (len(ends) - 1)
+        record.write_text(json.dumps([time.perf_counter() - started, epoch]))
+    return list(json.loads(record.read_text()))
 
 
 def _environment(folder: Path) -> str:

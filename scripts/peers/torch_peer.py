@@ -1,18 +1,17 @@
 """The BERT script that a user would write: entity markers in PyTorch, tuned for a CPU.
 
-python torch_peer.py ENCODER DATA FOLDER EPOCHS    trains, and prints its seconds
+python torch_peer.py ENCODER TRAINING VALIDATION FOLDER EPOCHS    trains, and logs each epoch
 """
 
 import json
 import random
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from marked_text import MARKERS, Cutter, Record, by_length, padded
+from marked_text import MARKERS, Cutter, Record, Row, by_length, padded
 
 _BATCH = 32
 _RATE = 1.5e-4
@@ -39,7 +38,16 @@ def _tensors(rows: Any) -> list[Any]:
     return [torch.from_numpy(array).long() for array in padded(rows)]
 
 
-def train(name: str, records: list[Record], folder: Path, epochs: int) -> None:
+def _answers(network: Network, rows: list[Row], batch_size: int) -> list[int]:
+    answers: dict[int, int] = {}
+    with torch.inference_mode(), _half():
+        for batch in by_length(rows, range(len(rows)), batch_size):
+            best = network(*_tensors([rows[at] for at in batch])).argmax(1)
+            answers.update(zip(batch, best.tolist(), strict=True))
+    return [answers[at] for at in range(len(rows))]
+
+
+def train(name: str, records: list[Record], held: list[Record], folder: Path, epochs: int) -> None:
     torch.manual_seed(0)
     chance, labels = random.Random(0), sorted({record["label"] for record in records})
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
@@ -47,13 +55,14 @@ def train(name: str, records: list[Record], folder: Path, epochs: int) -> None:
     encoder = transformers.AutoModel.from_pretrained(name, add_pooling_layer=False)
     encoder.resize_token_embeddings(len(tokenizer) + len(MARKERS), mean_resizing=False)
     encoder.get_input_embeddings().requires_grad_(False)
-    network = Network(encoder, len(labels)).train()
-    rows = Cutter(folder).cut(records)
+    network = Network(encoder, len(labels))
+    rows, checked = (Cutter(folder).cut(part) for part in (records, held))
     truths = torch.tensor([labels.index(record["label"]) for record in records])
     steps = epochs * len(by_length(rows, range(len(rows)), _BATCH))
     optimizer = torch.optim.AdamW(network.parameters(), _RATE, fused=True)
     schedule = transformers.get_cosine_schedule_with_warmup(optimizer, steps // 10, steps)
-    for _ in range(epochs):
+    for epoch in range(1, epochs + 1):
+        network.train()
         batches = by_length(rows, chance.sample(range(len(rows)), len(rows)), _BATCH)
         for batch in chance.sample(batches, len(batches)):
             with _half():
@@ -62,6 +71,9 @@ def train(name: str, records: list[Record], folder: Path, epochs: int) -> None:
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
+        answers = zip(_answers(network.eval(), checked, _BATCH), held, strict=True)
+        right = sum(labels[answer] == record["label"] for answer, record in answers)
+        print(f"Epoch {epoch}: {right} of {len(held)} right in validation", file=sys.stderr)
     encoder.config.save_pretrained(folder)
     torch.save(network.state_dict(), folder / "weights.pt")
     (folder / "labels.json").write_text(json.dumps(labels))
@@ -79,19 +91,12 @@ class Peer:
         self.network.load_state_dict(torch.load(folder / "weights.pt", weights_only=True))
 
     def predict(self, records: list[Record]) -> list[str]:
-        rows = self.cutter.cut(records)
-        answers: dict[int, int] = {}
-        with torch.inference_mode(), _half():
-            for batch in by_length(rows, range(len(rows)), self.batch):
-                best = self.network(*_tensors([rows[at] for at in batch])).argmax(1)
-                answers.update(zip(batch, best.tolist(), strict=True))
-        return [self.labels[answers[at]] for at in range(len(rows))]
+        answers = _answers(self.network, self.cutter.cut(records), self.batch)
+        return [self.labels[answer] for answer in answers]
 
 
 if __name__ == "__main__":
-    name, data, folder, epochs = sys.argv[1:]
-    transformers.AutoModel.from_pretrained(name)  # Downloads and lazy imports are not timed.
-    started = time.perf_counter()
-    records = [json.loads(line) for line in Path(data).read_bytes().splitlines()]
-    train(name, records, Path(folder), int(epochs))
-    print(time.perf_counter() - started)
+    name, *files, folder, epochs = sys.argv[1:]
+    lines = (Path(file).read_bytes().splitlines() for file in files)
+    training, validation = ([json.loads(line) for line in part] for part in lines)
+    train(name, training, validation, Path(folder), int(epochs))
