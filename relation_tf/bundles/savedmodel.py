@@ -19,9 +19,9 @@ SIGNATURE = "serving_default"
 # A model may use only these, which compute and do nothing else.
 _ALLOWED_OPERATIONS = frozenset(
     """
-    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const ExpandDims Fill GatherV2
-    GreaterEqual Identity LeakyRelu Less LogicalAnd MatMul Max Maximum Mean Minimum Mul NoOp OneHot
-    Pack Pad PartitionedCall Prod Range ReadVariableOp RealDiv Relu Reshape ResourceGather
+    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Erfc ExpandDims Fill GatherV2
+    GreaterEqual Identity LeakyRelu Less LogicalAnd MatMul Max Maximum Mean Minimum Mul Neg NoOp
+    OneHot Pack Pad PartitionedCall Prod Range ReadVariableOp RealDiv Relu Reshape ResourceGather
     ReverseSequence Rsqrt SelectV2 Shape Sigmoid Softmax Split Squeeze StatefulPartitionedCall
     StridedSlice Sub Sum Tanh TensorListFromTensor TensorListGetItem TensorListReserve
     TensorListSetItem TensorListStack Tile Transpose Unpack While ZerosLike
