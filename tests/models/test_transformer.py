@@ -89,8 +89,7 @@ def test_where_int8_disagrees_the_file_stays_in_float(demo, demo_test, tmp_path,
         **QUICK,
         "epochs": 1,
         "pooling": "spans",
-        "precision": "bfloat16",
-        "batch_size": 2,
+        "batch_size": 8,
     }
     model = relation_tf.train(demo[:60], out=tmp_path, settings=settings)
     plain = Predictor.of(Bundle(model.path, replace(model.manifest, lite=None)))
