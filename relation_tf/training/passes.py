@@ -33,7 +33,8 @@ def by_work(
     all. The pairs of a shared text err together, so n of them count as the square root of n.
     """
     random, sizes = np.random.default_rng(seed), arrays.sizes[picks[:, 1]]
-    worth = chance = np.ones(len(picks))
+    worth: NDArray[np.floating] = np.ones(len(picks))
+    chance = worth
     if arrays.texts is None:
         texts, chance = None, np.minimum(1, _PAIRS_IN_A_PASS / _crowds(examples))[picks[:, 1]]
         # The pairs of a text are equally long, and would otherwise always fill a batch together.
