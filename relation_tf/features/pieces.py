@@ -70,7 +70,7 @@ class Cutter:
             if (name := self._tokenizer.id_to_token(number))
         }
 
-    def numbers(self, text: str) -> tuple[int, ...]:
+    def _numbers(self, text: str) -> tuple[int, ...]:
         """A marker such as [SEP] or <s> in a user's text is cut like any other word."""
         _, *inner, _ = self._tokenizer.encode(text, encode_special_tokens=True).ids
         if not self._spelt.keys().isdisjoint(inner):
@@ -89,10 +89,10 @@ class Cutter:
         """
         if self._tokenizer.id_to_token(self.closing) == "[SEP]":
             return [self.closing] * 4
-        return [self.numbers(f"a {bracket}")[-2] for bracket in "[]{}"]
+        return [self._numbers(f"a {bracket}")[-2] for bracket in "[]{}"]
 
     def cut(self, passages: Sequence[Passage]) -> list[Pieces]:
-        numbers = cache(self.numbers)
+        numbers = cache(self._numbers)
 
         @cache
         def before(text: str, offset: int) -> tuple[int, int]:
