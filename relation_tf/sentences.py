@@ -11,6 +11,7 @@ REACH_CHARACTERS = 2000
 _WORD = re.compile(r"\S+")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\u2029|\f")
 _CLOSERS = "\"')]”’»"
+_MAY_END = re.compile(rf"[.!?…。！？][{re.escape(_CLOSERS)}]*\s|[\n\u2029\f]")
 _OPENERS = "\"'([“‘«"
 _INITIALS = re.compile(r"([^\W\d]\.)+|[^\W\d]{1,2}\.[^\W\d]\.")
 _ABBREVIATIONS = frozenset(
@@ -22,6 +23,12 @@ _FUNCTION_WORDS = frozenset(
     "a an the this that these those it its he she we they his her our their there in on at of to "  # noqa: SIM905
     "for from by with as and but or if when while after before however is was are were".split()
 )
+
+
+def is_plain_sentence(text: str) -> bool:
+    """Whether a text is within the reach, and holds nothing that could end a sentence early."""
+    short = len(text) <= REACH_CHARACTERS and len(text.split()) <= REACH_WORDS
+    return short and not _MAY_END.search(text)
 
 
 def sentence_start(text: str, start: int) -> int:

@@ -1,5 +1,6 @@
 """Starts TensorFlow and LiteRT late, and without their messages."""
 
+import ctypes
 import importlib
 import os
 import platform
@@ -10,6 +11,8 @@ from contextlib import contextmanager
 from functools import cache
 
 _STANDARD_ERROR = threading.RLock()
+_MALLOC_LIMITS = {-1: 256 << 20, -2: 64 << 20, -3: 32 << 20}
+"""In bytes: glibc's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD."""
 
 
 @cache
@@ -22,6 +25,13 @@ def import_tensorflow() -> None:
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     with quietly():
         importlib.import_module("tensorflow").config.list_physical_devices()
+
+
+def keep_freed_memory() -> None:
+    """glibc would give a step's tensors back to the system, and the next step would wait for it."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in _MALLOC_LIMITS.items():
+            ctypes.CDLL(None).mallopt(option, size)
 
 
 @contextmanager

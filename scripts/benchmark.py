@@ -9,6 +9,7 @@ import logging
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,8 @@ from relation_tf.errors import RelationError
 REQUIRED = ("out",)
 
 _PEERS = Path(__file__).with_name("peers")
-_STARTS = 3
+_TURNS = 3
+"""The systems take turns, so that a busy spell of the machine does not fall on one alone."""
 
 logger = logging.getLogger("relation_tf")
 
@@ -61,15 +63,23 @@ def run(values: flags.FlagValues) -> None:
     heading(
         "system", "F1", "a second, in bulk", "one at a time", "MB", "first answer, ms", "its MB"
     )
-    for name, (python, module, folder) in systems.items():
-        probe = [python, _PEERS / "probe.py", module, folder, out / "test.jsonl"]
-        found = json.loads(_measured(*probe)[1])
-        answers = [Prediction(*each, 1.0, {}) for each in zip(test, found["answers"], strict=True)]
+    turns: dict[str, list[dict[str, Any]]] = {name: [] for name in systems}
+    for _, (name, system) in product(range(_TURNS), systems.items()):
+        turns[name].append(_probed(*system, out / "test.jsonl"))
+    for name, found in turns.items():
+        answered = zip(test, found[0]["answers"], strict=True)
+        answers = [Prediction(*each, 1.0, {}) for each in answered]
         f1 = score_predictions(answers, manifest.labels, manifest.metric, ()).f1
-        seconds, first = min(_measured(*probe, "first") for _ in range(_STARTS))
-        speeds = [found[name] for name in ("bulk", "single", "megabytes")]
-        speeds += [1000 * seconds, json.loads(first)["megabytes"]]
-        row(name, f1, *(f"{figure:,.0f}" for figure in speeds))
+        best = [max(each[key] for each in found) for key in ("bulk", "single")]
+        best += [min(each[key] for each in found) for key in ("megabytes", "first", "first_size")]
+        row(name, f1, *(f"{figure:,.0f}" for figure in best))
+
+
+def _probed(python: str, module: str, folder: Path, data: Path) -> dict[str, Any]:
+    probe = [python, _PEERS / "probe.py", module, folder, data]
+    seconds, first = _measured(*probe, "first")
+    found = json.loads(_measured(*probe)[1])
+    return {**found, "first": 1000 * seconds, "first_size": json.loads(first)["megabytes"]}
 
 
 def _train_ours(values: flags.FlagValues, folder: Path) -> list[float]:
@@ -89,7 +99,8 @@ def _train_peers(values: flags.FlagValues, python: str, manifest: Any, folder: P
         relation_tf.convert(side, out=file)
     arguments = (settings["encoder"], *files, folder, settings["epochs"])
     seconds = _training(folder, python, _PEERS / "torch_peer.py", *arguments)
-    _measured(python, _PEERS / "onnx_peer.py", folder)
+    if not (folder / "head.npz").exists():  # The conversion writes it last.
+        _measured(python, _PEERS / "onnx_peer.py", folder)
     return seconds
 
 

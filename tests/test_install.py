@@ -6,8 +6,6 @@ import shutil
 import subprocess
 import sys
 
-import pytest
-
 
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
@@ -27,8 +25,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_install_trains_and_predicts(root, tmp_path, package):
+def installed(root, tmp_path, package):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(root / "relation_tf", source / "relation_tf")
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
@@ -36,7 +33,22 @@ def test_an_install_trains_and_predicts(root, tmp_path, package):
     offline = ["--no-deps", "--no-build-isolation", "--no-index"]
     run(sys.executable, "-m", "pip", "install", *offline, "--target", site, package(source))
     shutil.rmtree(source)
+    return site
 
+
+def test_an_install_from_git_has_every_file_and_the_command(root, tmp_path):
+    site = installed(root, tmp_path, git_url)
+    ours, theirs = (
+        {path.relative_to(top) for path in top.glob("relation_tf/**/*.*") if path.suffix != ".pyc"}
+        for top in (root, site)
+    )
+    assert ours == theirs
+    away = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
+    assert "--data" in run(site / "bin/relation-tf", "train", "--help", **away)
+
+
+def test_an_install_from_a_wheel_trains_and_predicts(root, tmp_path):
+    site = installed(root, tmp_path, wheel)
     away = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
     assert str(site) in run(sys.executable, "-c", "import relation_tf; print(relation_tf)", **away)
     command, data = site / "bin/relation-tf", root / "examples/demo/test.jsonl"

@@ -18,7 +18,7 @@ from relation_tf.startup import quietly
 class LiteRuntime:
     """Each calling thread borrows an interpreter of its own, which works on one core."""
 
-    chunk = 2048
+    chunk = 4096
     """A batch holds texts of one length, and each new shape costs as much as a text."""
 
     def __init__(self, bundle: Bundle) -> None:

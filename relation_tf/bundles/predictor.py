@@ -1,12 +1,11 @@
 """Examples to predictions, through a bundle's own featurizer and graph."""
 
 import logging
-import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
-from itertools import batched
+from functools import cache, partial
+from itertools import batched, pairwise
 from pkgutil import resolve_name
 from typing import Protocol
 
@@ -17,7 +16,7 @@ from relation_tf.bundles.bundle import FEATURIZER, Bundle
 from relation_tf.bundles.order import in_order
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Prediction
-from relation_tf.features.arrays import Batch
+from relation_tf.features.arrays import Batch, Spread
 from relation_tf.features.featurizers import FEATURIZERS, Featurizer, inputs_for
 from relation_tf.progress import progress_bar
 from relation_tf.startup import import_tensorflow
@@ -26,13 +25,14 @@ logger = logging.getLogger(__name__)
 
 _FEWEST_TO_SPREAD = 8
 _MANY = 1024
+_FIRST_CHUNK = 256
 
 
 class Runtime(Protocol):
     workers: int
     """How many threads should call it at once."""
     chunk: int
-    """How many examples each of them featurizes at a time."""
+    """How many examples to featurize at a time."""
 
     def __call__(self, batch: Batch, /) -> NDArray[np.float32]:
         """Runs the graph on a batch, and gives each pair's probabilities."""
@@ -78,22 +78,24 @@ class Predictor:
         return predictions
 
     def _by_chunk(self, examples: Sequence[Example]) -> Iterator[list[Prediction]]:
-        """Each worker featurizes its own chunk, while the others' run outside Python."""
-        workers = self.runtime.workers
-        rounds = math.ceil(len(examples) / (workers * self.runtime.chunk))
-        chunks = batched(examples, math.ceil(len(examples) / (workers * rounds)), strict=False)
+        """One chunk is featurized while the batches of another run, outside Python."""
+        workers, size = self.runtime.workers, self.runtime.chunk
         if workers == 1:
-            yield from map(self._predicted, chunks)
+            yield from map(self._predicted, batched(examples, size, strict=False))
             return
-        with ThreadPoolExecutor(workers) as threads:
-            yield from threads.map(self._predicted, chunks, buffersize=2 * workers)
+        # A short first chunk gets the cores started.
+        edges = [0, *range(_FIRST_CHUNK, len(examples), size), len(examples)]
+        chunks = (examples[start:end] for start, end in pairwise(edges))
+        with ThreadPoolExecutor(workers) as cores, ThreadPoolExecutor(2) as feeders:
+            answer = partial(self._predicted, spread=cores.map)
+            yield from feeders.map(answer, chunks, buffersize=2)
 
-    def _predicted(self, examples: Sequence[Example]) -> list[Prediction]:
+    def _predicted(self, examples: Sequence[Example], spread: Spread = map) -> list[Prediction]:
         manifest = self.bundle.manifest
         labels = manifest.labels
         asked, restore = in_order(examples, manifest.order, labels)
         inputs = inputs_for(manifest.decoding, self.featurizer, asked)
-        answers = restore(inputs.answers(self.runtime))
+        answers = restore(inputs.answers(self.runtime, spread))
         rows = answers.astype(np.float64).round(7).tolist()
         predictions = []
         for example, best, row in zip(examples, answers.argmax(axis=1), rows, strict=True):

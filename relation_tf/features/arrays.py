@@ -1,6 +1,6 @@
 """A featurizer's output: named, rectangular arrays with a row for each example."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from relation_tf.features.packing import packed, rows_of
 
 Batch = dict[str, NDArray[Any]]
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""`map`, or that of a pool of threads."""
 
 _BATCH_ROWS = 256
-_BATCH_PIECES = 768
+_BATCH_PIECES = 256
 
 
 def padded_size(length: Any) -> Any:
@@ -66,7 +68,9 @@ class Arrays:
         }
         return {**picked, **{name: table[picked[name]] for name, table in self.tables.items()}}
 
-    def answers(self, run: Callable[[Batch], NDArray[np.float32]]) -> NDArray[np.float32]:
+    def answers(
+        self, run: Callable[[Batch], NDArray[np.float32]], spread: Spread = map
+    ) -> NDArray[np.float32]:
         """Runs a model on batches of like length, and gives its output for each row, in order."""
         order = np.argsort(self.sizes, kind="stable")
         batches = (
@@ -76,7 +80,7 @@ class Arrays:
             else np.split(order, range(_BATCH_ROWS, len(self), _BATCH_ROWS))
         )
         _, places = np.unique(np.concatenate(batches, axis=None), return_index=True)
-        return np.concatenate([run(self.batch(batch)) for batch in batches])[places]
+        return np.concatenate(list(spread(lambda batch: run(self.batch(batch)), batches)))[places]
 
     def side_by_side(self, prefixes: tuple[str, ...]) -> Arrays:
         """Cuts the rows into equal blocks, and names each block's columns with its prefix."""

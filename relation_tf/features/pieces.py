@@ -77,11 +77,6 @@ class Cutter:
             inner = [number for each in inner for number in self._spelt.get(each, [each])]
         return self.opening, *inner, self.closing
 
-    def blank(self) -> int:
-        """The piece that hid words when the encoder was pretrained."""
-        named = map(self._tokenizer.token_to_id, ("[MASK]", "<mask>"))
-        return next((number for number in named if number is not None), self.closing)
-
     def markers(self) -> list[int]:
         """The pieces that go around the head and the tail, and get learnt vectors added.
 

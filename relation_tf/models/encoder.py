@@ -22,6 +22,7 @@ from relation_tf.models.layers import Tensor
 Weights = Mapping[str, NDArray[np.float32]]
 
 _EPSILON = 1e-7
+_MASKS = 500
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,22 @@ def _gelu_with_gradient(states: Tensor) -> tuple[Tensor, Any]:
     return states * gate, gradient
 
 
+class Dropout(keras.Layer):
+    """Each row of [rows, width] draws a mask from a stock, since random numbers are slow."""
+
+    def __init__(self, rate: float, width: int) -> None:
+        super().__init__()
+        kept = np.arange(_MASKS) >= int(rate * _MASKS)
+        units = [np.random.permutation(kept) / kept.mean() for _ in range(width)]
+        self.masks, self.seeds = np.stack(units, 1, dtype=np.float32), keras.random.SeedGenerator()
+
+    def call(self, states: Tensor, training: bool = False) -> Tensor:
+        if not training:
+            return states
+        drawn = keras.random.randint((tf.shape(states)[0],), 0, _MASKS, seed=self.seeds)
+        return states * tf.gather(self.masks, drawn)
+
+
 class Linear(Seeded):
     """With `half`, training multiplies in bfloat16. The weights and all else stay in float32."""
 
@@ -168,7 +185,7 @@ class Block(keras.Layer):
         self.narrow = linear("narrow", "feedforward_output_dense")
         self.first_norm = Norm(weights, "self_attention_layer_norm/", "first_norm")
         self.second_norm = Norm(weights, "feedforward_layer_norm/", "second_norm")
-        self.dropout = keras.layers.Dropout(dropout)
+        self.dropout = Dropout(dropout, heads * self.size)
         self.built = True
 
     def compute_output_spec(self, states: Tensor, text: Tensor, padding: Tensor) -> Tensor:

@@ -48,21 +48,6 @@ class Padding(keras.Layer):
         return tf.cast(beyond, tf.float32) * -1e9
 
 
-class Blank(keras.Layer):
-    """In training, hides some mentions between their markers, so that the context is learnt."""
-
-    def __init__(self, rate: float, blank: int) -> None:
-        super().__init__(name="blank")
-        self.rate, self.blank, self.seeds = rate, blank, keras.random.SeedGenerator()
-
-    def call(self, pieces: Tensor, spans: Tensor, training: bool = False) -> Tensor:
-        if not training:
-            return pieces
-        chosen = keras.random.uniform((tf.shape(spans)[0], 1, 2), seed=self.seeds) < self.rate
-        inside = tf.stack(_wholes(spans + np.array([1, -1, 1, -1]), pieces), axis=2) > 0
-        return tf.where(tf.reduce_any(inside & chosen, axis=2), self.blank, pieces)
-
-
 class Roles(Seeded):
     """A vector for the head and one for the tail, by their types: [pairs, 2, width]."""
 

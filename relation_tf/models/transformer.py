@@ -25,8 +25,8 @@ from relation_tf.examples import Example
 from relation_tf.features import encoders
 from relation_tf.features.passages import passage_of
 from relation_tf.features.piece_featurizer import PieceFeaturizer
-from relation_tf.models.encoder import Block, Lookup, Norm, Pretrained
-from relation_tf.models.markers import Blank, Mark, Padding, Places, Pool, Roles, Scan
+from relation_tf.models.encoder import Block, Dropout, Lookup, Norm, Pretrained
+from relation_tf.models.markers import Mark, Padding, Places, Pool, Roles, Scan
 from relation_tf.models.parts import Inputs
 from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 
@@ -74,9 +74,6 @@ class Config(TrainingConfig):
     typed: bool = Field(True, description="Use the spans' types.")
     max_pieces: int = Field(512, ge=16, description="The most word pieces read for a pair.")
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout in each layer.")
-    blanks: float = Field(
-        0.0, ge=0, le=1, description="The share of the marked mentions that training hides."
-    )
     lowest_rate: float = Field(
         0.4, gt=0, le=1, description="The first layer's share of the rate, under `adamw`."
     )
@@ -144,13 +141,11 @@ def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> kera
     padding = Padding()(pieces, length)
 
     roles = Roles(len(layout.types), width, spread / 2)(types)  # [pairs, 2, width]
-    shown = pieces
-    if config.blanks and not layout.shared:
-        shown = Blank(config.blanks, featurizer.cutter.blank())(pieces, spans)
-    text = ops.reshape(Lookup(pretrained, layout.max_pieces)(shown), (-1, width))
+    text = ops.reshape(Lookup(pretrained, layout.max_pieces)(pieces), (-1, width))
     if not layout.shared:
         text = Mark(width, spread / 4)(text, pieces, spans, roles)
-    text = words = dropout(Norm(pretrained.norm, "", "norm")(text))  # [rows * steps, width]
+    text = Norm(pretrained.norm, "", "norm")(text)  # [rows * steps, width]
+    text = words = Dropout(config.dropout, width)(text)
     for block in blocks[: -config.reader_layers]:
         text = block(text, text, padding)
 

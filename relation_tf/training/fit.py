@@ -12,6 +12,7 @@ from relation_tf.errors import RelationError
 from relation_tf.features.featurizers import Decoding, Featurizer
 from relation_tf.models.settings import TrainingConfig
 from relation_tf.models.table import architecture
+from relation_tf.startup import keep_freed_memory
 from relation_tf.training.features import FeatureStore
 from relation_tf.training.inputs import training_stream
 from relation_tf.training.loss import margin_loss, student_loss
@@ -47,6 +48,7 @@ def fit_network(
     task, features = store.task, store.features(config)
     keras.utils.set_random_seed(store.seed)
     tf.config.experimental.enable_op_determinism()
+    keep_freed_memory()
     network = architecture(store.model).build(config, features.featurizer, len(task.labels.names))
     stream = training_stream(
         features.examples,

@@ -12,7 +12,7 @@ from relation_tf.bundles.bundle import FEATURIZER, LITERT, Bundle
 from relation_tf.bundles.manifest import FORMAT_VERSION, Lite, Manifest
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.evaluation.scores import score_predictions
-from relation_tf.examples import text_hash
+from relation_tf.examples import Prediction, text_hash
 from relation_tf.features.piece_featurizer import PieceFeaturizer
 from relation_tf.models.settings import TrainingConfig
 from relation_tf.storage import staging_folder
@@ -85,27 +85,37 @@ def _publish(fitted: Fitted, manifest: Manifest, task: Task, out: Path) -> Predi
         (staging / FEATURIZER).mkdir(parents=True)
         fitted.featurizer.save(staging / FEATURIZER)
         if isinstance(fitted.featurizer, PieceFeaturizer):
-            manifest = _with_litert(fitted, manifest, task, staging)
-        predictor = Predictor.of(Bundle(staging, manifest))
+            manifest, predictor, predictions = _with_litert(fitted, manifest, task, staging)
+        else:
+            predictor = Predictor.of(Bundle(staging, manifest))
+            predictions = predictor.predict(task.validation)
         trained_on = {text_hash(example.text) for example in task.training}
-        predictions = predictor.predict(task.validation)
         scores = score_predictions(predictions, task.labels, task.metric, trained_on)
         bundle = Bundle(staging, replace(manifest, scores=scores.to_record()))
         bundle = bundle.sealed(task.text_hashes)
         return replace(predictor, bundle=replace(bundle, folder=versions.publish(staging)))
 
 
-def _with_litert(fitted: Fitted, manifest: Manifest, task: Task, folder: Path) -> Manifest:
+def _with_litert(
+    fitted: Fitted, manifest: Manifest, task: Task, folder: Path
+) -> tuple[Manifest, Predictor, list[Prediction]]:
     """Writes the LiteRT file: in int8, unless that changes too many validation answers."""
-    (folder / LITERT).write_bytes(litert_model(fitted.network, manifest, int8=True))
-    predictor = Predictor.of(Bundle(folder, replace(manifest, lite=Lite("int8", 1.0))))
-    answers = zip(predictor.predict(task.validation), fitted.verdict.answers, strict=True)
+
+    def written(lite: Lite) -> tuple[Predictor, list[Prediction]]:
+        (folder / LITERT).write_bytes(
+            litert_model(fitted.network, manifest, int8=lite.precision == "int8")
+        )
+        predictor = Predictor.of(Bundle(folder, replace(manifest, lite=lite)))
+        return predictor, predictor.predict(task.validation)
+
+    predictor, predictions = written(Lite("int8", 1.0))
+    answers = zip(predictions, fitted.verdict.answers, strict=True)
     agreement = fmean(each.predicted == task.labels.names[label] for each, label in answers)
-    if agreement >= _LEAST_AGREEMENT:
-        return replace(manifest, lite=Lite("int8", agreement))
-    logger.info(
-        "int8 changes %.1f%% of the validation answers, so the model stays in float32",
-        100 * (1 - agreement),
-    )
-    (folder / LITERT).write_bytes(litert_model(fitted.network, manifest, int8=False))
-    return replace(manifest, lite=Lite("float32", agreement))
+    lite = Lite("int8" if agreement >= _LEAST_AGREEMENT else "float32", agreement)
+    if lite.precision == "float32":
+        logger.info(
+            "int8 changes %.1f%% of the validation answers, so the model stays in float32",
+            100 * (1 - agreement),
+        )
+        predictor, predictions = written(lite)
+    return replace(manifest, lite=lite), predictor, predictions

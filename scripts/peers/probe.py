@@ -11,8 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-_ONE_AT_A_TIME = 200
-_ROUNDS = 2
+_ONE_AT_A_TIME = 100
+_TRIAL = 500
+"""The records on which a peer's choices are compared."""
 
 
 def _seconds(work: Callable[..., object], *arguments: Any) -> float:
@@ -33,13 +34,21 @@ def main(module: str, folder: str, data: str, first: str = "") -> dict[str, Any]
     records = [json.loads(line) for line in (lines[:1] if first else lines)]
     if first:
         return {"answers": peer(Path(folder), peer.CHOICES[0]).predict(records)}
-    few, bulk, single = records[:_ONE_AT_A_TIME], [], []
+    few, trial = records[:_ONE_AT_A_TIME], records[:_TRIAL]
+    single, trials = [], []
     for choice in peer.CHOICES:
         predict = peer(Path(folder), choice).predict
         predict(few)
         single.append(len(few) / sum(_seconds(predict, [record]) for record in few))
-        bulk += [len(records) / _seconds(predict, records) for _ in range(_ROUNDS)]
-    return {"answers": predict(records), "bulk": max(bulk), "single": max(single)}
+        trials.append(_seconds(predict, trial))
+    if (best := peer.CHOICES[trials.index(min(trials))]) != choice:
+        del predict
+        predict = peer(Path(folder), best).predict
+        predict(few)
+    started = time.perf_counter()
+    answers = predict(records)
+    bulk = len(records) / (time.perf_counter() - started)
+    return {"answers": answers, "bulk": bulk, "single": max(single)}
 
 
 if __name__ == "__main__":

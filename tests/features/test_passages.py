@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from relation_tf.corpora.markers import parse_marked
 from relation_tf.examples import ZERO_WIDTH_SPACES
@@ -7,6 +10,7 @@ from relation_tf.features.passages import passage_of
 from tests import strategies
 
 SENTENCE = "Dr. <e1>Ada Obi</e1> joined the U.S. firm <e2>Acme Inc.</e2> in May."
+WORDS = ["a", "It", "Dr.", "end.", "no!)", "(so", "好。", "…", "”", "b " * 40]
 PAGE = "It rained all week. Nobody went out!\n\n" * 500
 
 
@@ -46,3 +50,11 @@ def test_spans_keep_their_words(example):
     blanks = str.maketrans(ZERO_WIDTH_SPACES, " " * len(ZERO_WIDTH_SPACES))
     for span, ((start, end),) in ((example.head, cut.head), (example.tail, cut.tail)):
         assert cut.text[start:end] == " ".join(span.mention(example.text).translate(blanks).split())
+
+
+@given(st.lists(st.sampled_from(WORDS)), st.data())
+def test_a_plain_sentence_is_cut_like_any_other_text(words, data):
+    for marked in ("<e1>Ada</e1>", "<e2>Acme</e2>"):
+        words.insert(data.draw(st.integers(0, len(words))), marked)
+    example = parse_marked(" ".join(word.strip() for word in words))
+    assert passage_of(example) == passage_of(replace(example, text=example.text + "\n"))

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -13,7 +14,7 @@ from scipy.special import erf, softmax
 
 from relation_tf import RelationError
 from relation_tf.features import encoders
-from relation_tf.models.encoder import Block, Lookup, Norm, Pretrained
+from relation_tf.models.encoder import Block, Dropout, Lookup, Norm, Pretrained
 
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "ada", "left", "##s", "."]
 WIDTH, HEADS = 8, 2
@@ -86,15 +87,28 @@ def test_the_layers_compute_the_pretrained_function(family, tmp_path):
         np.testing.assert_allclose(states, encode(pieces), atol=0.03)
 
 
-def test_the_norms_gradient_by_hand_is_the_automatic_one():
-    norm = Norm({"gamma": np.arange(4), "beta": np.ones(4)}, "", "norm")
-    states, gradients = tf.random.stateless_normal((3, 4), (0, 0)), []
+def test_the_gradients_by_hand_are_the_automatic_ones(tmp_path):
+    """Training has its own norm and GELU."""
+    tiny_encoder(tmp_path, "bert")
+    block = Block(Pretrained.of(encoders.find(tmp_path)).blocks[0], HEADS, 0.0, False, "block")
+    text, gradients = tf.random.stateless_normal((6, WIDTH), (0, 0)), []
     for training in (False, True):
         with tf.GradientTape() as tape:
-            tape.watch(states)
-            loss = norm(states, training=training) ** 3
-        gradients.append(tape.gradient(loss, states))
-    np.testing.assert_allclose(*gradients, rtol=1e-3, atol=1e-3)
+            tape.watch(text)
+            loss = block(text, text, tf.zeros((1, 1, 1, 6)), training=training) ** 3
+        gradients.append(tape.gradient(loss, [text, block.widen.kernel.value]))
+    for automatic, by_hand in zip(*gradients, strict=True):
+        np.testing.assert_allclose(by_hand, automatic, atol=0.005 * np.abs(automatic).max())
+
+
+def test_dropout_keeps_each_units_mean_and_acts_only_in_training():
+    keras.utils.set_random_seed(0)
+    dropout, ones = Dropout(0.2, 16), tf.ones((5000, 16))
+    first, second = (dropout(ones, training=True).numpy() for _ in range(2))
+    assert set(first.ravel()) == {0, 1.25}
+    np.testing.assert_allclose(first.mean(axis=0), 1, atol=0.03)
+    assert (first != second).mean() == pytest.approx(2 * 0.2 * 0.8, abs=0.02)
+    np.testing.assert_array_equal(dropout(ones), ones)
 
 
 def test_a_list_of_pieces_serves_as_a_tokenizer(tmp_path):

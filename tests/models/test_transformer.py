@@ -70,6 +70,7 @@ def test_int8_agrees_with_the_savedmodel(model, demo_test):
 
 def test_an_answer_does_not_depend_on_the_other_pairs_asked(model, demo_test, monkeypatch):
     together = model.predict(demo_test)
+    assert model.predict(demo_test * 4) == together * 4  # In several chunks.
     assert together == [model.predict(each)[0] for each in demo_test]
     monkeypatch.setattr(os, "process_cpu_count", lambda: 5)
     assert relation_tf.load(model.path).predict(demo_test[::-1]) == together[::-1]
@@ -85,12 +86,7 @@ def test_a_swapped_pair_gets_the_inverse(model, demo_test):
 
 def test_where_int8_disagrees_the_file_stays_in_float(demo, demo_test, tmp_path, monkeypatch):
     monkeypatch.setattr(run, "_LEAST_AGREEMENT", 1.01)
-    settings = {
-        **QUICK,
-        "epochs": 1,
-        "pooling": "spans",
-        "batch_size": 8,
-    }
+    settings = {**QUICK, "epochs": 1, "pooling": "spans"}
     model = relation_tf.train(demo[:60], out=tmp_path, settings=settings)
     plain = Predictor.of(Bundle(model.path, replace(model.manifest, lite=None)))
     assert model.manifest.lite.precision == "float32"
