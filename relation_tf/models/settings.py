@@ -1,14 +1,15 @@
 """Settings: those that every model shares, and how a user's choices become a model's config."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic.dataclasses import dataclass
 
 from relation_tf.errors import RelationError, excerpt, unknown
+from relation_tf.examples import Example
 
 Reversal = Literal["auto", "none", "all", "negative", "directed"]
 
@@ -23,6 +24,8 @@ class TrainingConfig:
 
     reverses_one_order: ClassVar[bool] = True
     """Whether `reversal=auto` applies to data whose head always comes first, or always last."""
+    chosen: ClassVar[frozenset[str]] = frozenset()
+    """On an instance from `configure`, the settings that the user or a preset gave."""
 
     epochs: int = Field(12, ge=1, le=10_000, description="The most passes over the data.")
     patience: int = Field(
@@ -55,6 +58,10 @@ class TrainingConfig:
     negative_bias: bool = Field(
         True, description="Fit a bias for the negative label on the validation data."
     )
+
+    def suited_to(self, examples: Sequence[Example]) -> Self:
+        """With the settings that depend on the training data worked out."""
+        return self
 
     def steps_in_epoch(self, steps_in_pass: int) -> int:
         """Small data is passed over several times in an epoch, so one schedule suits any size."""
@@ -101,8 +108,9 @@ def configure[Config: TrainingConfig](
     for name in values:
         if name not in names:
             raise unknown("setting", name, names)
+    values = {**presets.get(preset, {}), **values}
     try:
-        return config(**{**presets.get(preset, {}), **values})
+        made = config(**values)
     except ValidationError as error:
         fault = error.errors()[0]
         if isinstance(own := fault.get("ctx", {}).get("error"), RelationError):
@@ -111,3 +119,5 @@ def configure[Config: TrainingConfig](
             f"The setting {fault['loc'][0]} cannot be {excerpt(fault['input'])}. "
             f"{fault['msg'].replace('Input should', 'It should')}."
         ) from None
+    object.__setattr__(made, "chosen", frozenset(values))
+    return made

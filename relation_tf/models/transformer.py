@@ -11,8 +11,9 @@ relation classification", read the mean of each span and the first piece. It dep
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import keras
 import numpy as np
@@ -33,6 +34,7 @@ from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 _PAIRS_TO_SHARE = 5
 """The pairs in an average passage from which `shared=auto` shares."""
 _RATE = 4e-4
+_SHARED_RATE = 2.5e-4
 _PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
 _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
@@ -41,6 +43,13 @@ _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
 @dataclass(frozen=True, kw_only=True, config=FINITE)
 class Config(TrainingConfig):
     reverses_one_order: ClassVar[bool] = False
+    when_shared: ClassVar[dict[str, Any]] = {
+        "enough_steps": 75,
+        "batch_size": 16,
+        "margin": 0.0,
+        "lowest_rate": 0.6,
+    }
+    """The shared pass's own defaults."""
 
     epochs: int = with_default("epochs", 3)
     enough_steps: int = Field(
@@ -66,7 +75,7 @@ class Config(TrainingConfig):
         "markers", description="Read the pair over its spans, or at its markers."
     )
     shared: Literal["auto", "on", "off"] = Field(
-        "auto", description="Encode a text once for all its pairs."
+        "auto", description="Encode a text once for all its pairs. That changes some defaults."
     )
     scan_units: int = Field(
         128, ge=1, le=2048, description="The width at which the shared pass reads for each pair."
@@ -89,7 +98,14 @@ class Config(TrainingConfig):
         if self.layers > encoder.depth:
             raise RelationError(f"The encoder has {encoder.depth} layers. Set layers no higher.")
         if not self.learning_rate:
-            object.__setattr__(self, "learning_rate", round(_RATE / _bulk(encoder), 7))
+            object.__setattr__(self, "learning_rate", _rate(_RATE, self.encoder))
+
+    def suited_to(self, examples: Sequence[Example]) -> Self:
+        if not (self.shared == "on" or (self.shared == "auto" and _is_crowded(examples))):
+            return replace(self, shared="off")
+        defaults = {**self.when_shared, "learning_rate": _rate(_SHARED_RATE, self.encoder)}
+        left = {name: defaults[name] for name in defaults.keys() - self.chosen}
+        return replace(self, shared="on", **left)
 
     def steps_in_epoch(self, steps_in_pass: int) -> int:
         return max(steps_in_pass, min(2 * steps_in_pass + 30, self.enough_steps))
@@ -108,6 +124,7 @@ PRESETS = {
     "paper": {
         "shared": "off",
         "typed": False,
+        "reversal": "none",
         "learning_rate": 3e-5,
         "lowest_rate": 1.0,
         "batch_size": 64,
@@ -123,9 +140,6 @@ def fit_featurizer(
     examples: Sequence[Example], encoder: str | Path, shared: str, typed: bool, max_pieces: int
 ) -> PieceFeaturizer:
     found = encoders.find(encoder)
-    if shared == "auto":
-        passages = {passage_of(example).text for example in examples}
-        shared = "on" if len(examples) >= _PAIRS_TO_SHARE * len(passages) else "off"
     limit = min(max_pieces, found.positions)
     return PieceFeaturizer.fit(examples, found.cutter(), shared == "on", limit, typed)
 
@@ -166,6 +180,14 @@ def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> kera
     for name, pace in (_SHARED_PACES if layout.shared else _PACES).items():
         network.get_layer(name).pace = pace * _bulk(encoder) ** 0.5
     return network
+
+
+def _is_crowded(examples: Sequence[Example]) -> bool:
+    return len(examples) >= _PAIRS_TO_SHARE * len({passage_of(each).text for each in examples})
+
+
+def _rate(usual: float, encoder: str | Path) -> float:
+    return round(usual / _bulk(encoders.find(encoder)), 7)
 
 
 def _bulk(encoder: encoders.Encoder) -> float:

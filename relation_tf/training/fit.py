@@ -33,6 +33,7 @@ class Fitted:
     """A network with the weights of its best epoch, and that epoch's verdict."""
 
     network: keras.Model
+    config: TrainingConfig
     featurizer: Featurizer
     decoding: Decoding
     epoch: int
@@ -45,6 +46,7 @@ def fit_network(
     """`callbacks` find each epoch's score in the logs, under `val_` and the metric's name."""
     if keras.backend.backend() != "tensorflow":
         raise RelationError("Keras runs on another backend here. Set KERAS_BACKEND=tensorflow.")
+    config = config.suited_to(store.task.training)
     task, features = store.task, store.features(config)
     keras.utils.set_random_seed(store.seed)
     tf.config.experimental.enable_op_determinism()
@@ -77,7 +79,9 @@ def fit_network(
     if (best := stopping.best) is None:
         raise DivergedError("Training diverged. Lower --set learning_rate and train again.")
     network.set_weights(best.weights)
-    return Fitted(network, features.featurizer, features.decoding, best.number, best.verdict)
+    return Fitted(
+        network, config, features.featurizer, features.decoding, best.number, best.verdict
+    )
 
 
 @dataclass(frozen=True)

@@ -49,10 +49,10 @@ def train(task: Task, model: str, config: TrainingConfig, seed: int, out: Path) 
     with reports(task.metric, out / "logs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}") as callbacks:
         fitted = fit_network(store, config, callbacks)
     logger.info("Keeping epoch %d", fitted.epoch)
-    return bundled(fitted, store, config, out)
+    return bundled(fitted, store, out)
 
 
-def bundled(fitted: Fitted, store: FeatureStore, config: TrainingConfig, out: Path) -> Predictor:
+def bundled(fitted: Fitted, store: FeatureStore, out: Path) -> Predictor:
     """Saves a fitted network as the next version under `out`."""
     task = store.task
     manifest = Manifest(
@@ -60,7 +60,7 @@ def bundled(fitted: Fitted, store: FeatureStore, config: TrainingConfig, out: Pa
         model=store.model,
         settings={  # A file's name says what was used; its path would say where the user works.
             name: value.name if isinstance(value, Path) else value
-            for name, value in asdict(config).items()
+            for name, value in asdict(fitted.config).items()
         },
         seed=store.seed,
         featurizer=fitted.featurizer.name,

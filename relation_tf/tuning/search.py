@@ -95,7 +95,7 @@ def _store(task: Task, space: Space, seed: int) -> FeatureStore:
 def _prepare_features(store: FeatureStore, space: Space) -> None:
     """Before the clock starts, so that no tuner pays for them and a bad resource shows at once."""
     for point in space.axes():
-        store.features(space.config(point))
+        store.features(space.config(point).suited_to(store.task.training))
 
 
 def _run_tuner(
@@ -113,4 +113,4 @@ def _run_tuner(
     if best not in kept:
         logger.info("Training trial %d again, to save it", best + 1)
         kept[best] = fit_network(store, config)
-    record.bundles[best] = bundled(kept[best], store, config, folder).bundle.folder.name
+    record.bundles[best] = bundled(kept[best], store, folder).bundle.folder.name

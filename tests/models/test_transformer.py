@@ -17,7 +17,7 @@ from relation_tf.bundles.predictor import Predictor
 from relation_tf.features import encoders
 from relation_tf.labels import LabelSet
 from relation_tf.models import transformer
-from relation_tf.models.table import feature_settings
+from relation_tf.models.table import configured, feature_settings
 from relation_tf.training import run
 from relation_tf.training.inputs import training_stream
 
@@ -132,3 +132,16 @@ def test_a_pass_draws_a_few_pairs_of_a_crowded_text_and_others_next_time(demo):
         for pair in inputs["spans"][targets == labels.names.index("listed")].numpy()
     ]
     assert 90 < len(set(drawn)) <= len(drawn) < 220
+
+
+def test_crowded_texts_share_a_pass_under_its_defaults_unless_the_user_chose(demo):
+    spans = [Span(at, at + 1) for at in range(0, 10, 2)]
+    crowd = [Example("a " * 5, *pair, "listed") for pair in itertools.combinations(spans, 2)]
+
+    def suited(examples, **chosen):
+        config = configured("transformer", chosen).suited_to(examples)
+        return config.shared, config.margin, config.batch_size, config.learning_rate
+
+    assert suited(demo) == suited(crowd, shared="off") == ("off", 2, 32, 4e-4)
+    assert suited(crowd) == suited(demo, shared="on") == ("on", 0, 16, 2.5e-4)
+    assert suited(crowd, margin="2", learning_rate=4e-4) == ("on", 2, 16, 4e-4)
