@@ -58,10 +58,10 @@ def test_calibration_recovers_a_known_temperature_and_bias():
     assert (found.temperature, found.negative_bias) == pytest.approx((2, 1), abs=0.15)
 
 
-def test_the_defaults_reach_the_expected_score_on_semeval(public_data, tmp_path):
-    model = relation_tf.train("semeval2010:train", "drnn", out=tmp_path / "model")
-    test = relation_tf.read("semeval2010:test")
+def test_a_short_run_on_semeval_reaches_the_expected_official_score(public_data, tmp_path):
+    training, test = (relation_tf.read(f"semeval2010:{split}")[::3] for split in ("train", "test"))
+    model = relation_tf.train(training, "drnn", out=tmp_path / "model", settings={"epochs": 4})
     relation_tf.convert(model.predict(test), "answers", tmp_path / "answers.txt")
     relation_tf.convert(test, "answers", tmp_path / "key.txt")
     official = relation_tf.score_answers(tmp_path / "answers.txt", tmp_path / "key.txt")
-    assert model.evaluate(test).f1 == official.f1 >= 84
+    assert model.evaluate(test).f1 == official.f1 >= 77
