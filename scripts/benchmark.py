@@ -60,9 +60,8 @@ def run(values: flags.FlagValues) -> None:
     heading("system", "whole command, seconds", "examples a second")
     for name, (seconds, epoch) in trained.items():
         row(name, seconds, manifest.data.training_examples / epoch)
-    heading(
-        "system", "F1", "a second, in bulk", "one at a time", "MB", "first answer, ms", "its MB"
-    )
+    speeds = "examples a second, in bulk", "one at a time", "memory, MB"
+    heading("system", "F1", *speeds, "first answer, ms", "its memory, MB")
     turns: dict[str, list[dict[str, Any]]] = {name: [] for name in systems}
     for _, (name, system) in product(range(_TURNS), systems.items()):
         turns[name].append(_probed(*system, out / "test.jsonl"))

@@ -110,6 +110,6 @@ class Predictor:
 def _warn_of_missing(names: tuple[str, ...]) -> None:
     logger.warning(
         "Some of these examples lack what the training data gave: %s. The model does without, but "
-        "is more accurate with them.",
+        "is more accurate with them. Records can give a span's type, and fields; see docs/data.md.",
         ", ".join(names),
     )

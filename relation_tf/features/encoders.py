@@ -93,6 +93,11 @@ def _config(folder: Path) -> dict[str, Any]:
     try:
         config = dict(json.loads((folder / "config.json").read_bytes()))
     except OSError, ValueError, TypeError:
+        if any(folder.glob("saved_model.pb")) or any(folder.glob("*/saved_model.pb")):
+            raise RelationError(
+                "it is a trained model. Name a pretrained encoder, or give this folder to distill "
+                "as --teacher."
+            ) from None
         raise RelationError(f"it has no readable config.json. {_SAVE_AGAIN}") from None
     if config.get("model_type") not in _FAMILIES:
         raise RelationError(
@@ -113,6 +118,8 @@ def _fetched(name: str) -> Path:
     """The Hub's cache answers first, so that a second run needs no network."""
     from huggingface_hub import snapshot_download
 
+    if name.startswith(("/", ".", "~")):
+        raise RelationError("there is no such folder. Check the path.")
     repository, _, revision = name.removeprefix("hf://").partition("@")
 
     def snapshot(files: list[str], cached: bool = False) -> Path:

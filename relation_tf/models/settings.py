@@ -27,7 +27,9 @@ class TrainingConfig:
     chosen: ClassVar[frozenset[str]] = frozenset()
     """On an instance from `configure`, the settings that the user or a preset gave."""
 
-    epochs: int = Field(12, ge=1, le=10_000, description="The most passes over the data.")
+    epochs: int = Field(
+        12, ge=1, le=10_000, description="The most epochs; small data is repeated in each."
+    )
     patience: int = Field(
         5, ge=1, description="Stop after this many epochs with no better validation score."
     )

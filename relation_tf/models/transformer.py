@@ -97,6 +97,9 @@ class Config(TrainingConfig):
         encoder = encoders.find(self.encoder)
         if self.layers > encoder.depth:
             raise RelationError(f"The encoder has {encoder.depth} layers. Set layers no higher.")
+        if self.reader_layers > (kept := self.layers or encoder.depth):
+            raise RelationError(f"The model has {kept} layers. Set reader_layers no higher.")
+        object.__setattr__(self, "max_pieces", min(self.max_pieces, encoder.positions))
         if not self.learning_rate:
             object.__setattr__(self, "learning_rate", _rate(_RATE, self.encoder))
 
@@ -139,9 +142,8 @@ PRESETS = {
 def fit_featurizer(
     examples: Sequence[Example], encoder: str | Path, shared: str, typed: bool, max_pieces: int
 ) -> PieceFeaturizer:
-    found = encoders.find(encoder)
-    limit = min(max_pieces, found.positions)
-    return PieceFeaturizer.fit(examples, found.cutter(), shared == "on", limit, typed)
+    cutter = encoders.find(encoder).cutter()
+    return PieceFeaturizer.fit(examples, cutter, shared == "on", max_pieces, typed)
 
 
 def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> keras.Model:

@@ -145,3 +145,7 @@ def test_crowded_texts_share_a_pass_under_its_defaults_unless_the_user_chose(dem
     assert suited(demo) == suited(crowd, shared="off") == ("off", 2, 32, 4e-4)
     assert suited(crowd) == suited(demo, shared="on") == ("on", 0, 16, 2.5e-4)
     assert suited(crowd, margin="2", learning_rate=4e-4) == ("on", 2, 16, 4e-4)
+
+
+def test_the_settings_hold_no_more_pieces_than_the_encoder_reads():
+    assert configured("transformer", {"max_pieces": 2000}).max_pieces == 512
