@@ -39,7 +39,7 @@ def passage_of(example: Example) -> Passage:
         for span in (example.head, example.tail)
     )
     if is_plain_sentence(text) and text == " ".join(text.split()) and (head or tail):
-        return Passage(text, head, tail)  # As below, in a tenth of the time.
+        return Passage(text, head, tail)  # The same as below, only faster.
     pieces: list[str] = []
     moved: dict[tuple[int, int], tuple[int, int]] = {}
     for low, high in _windows(text, sorted({*head, *tail})):
