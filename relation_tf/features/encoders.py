@@ -116,10 +116,10 @@ def _config(folder: Path) -> dict[str, Any]:
 @cache
 def _fetched(name: str) -> Path:
     """The Hub's cache answers first, so that a second run needs no network."""
-    from huggingface_hub import snapshot_download
-
     if name.startswith(("/", ".", "~")):
         raise RelationError("there is no such folder. Check the path.")
+    from huggingface_hub import snapshot_download
+
     repository, _, revision = name.removeprefix("hf://").partition("@")
 
     def snapshot(files: list[str], cached: bool = False) -> Path:

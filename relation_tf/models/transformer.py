@@ -35,6 +35,7 @@ _PAIRS_TO_SHARE = 5
 """The pairs in an average passage from which `shared=auto` shares."""
 _RATE = 4e-4
 _SHARED_RATE = 2.5e-4
+_SHARED_DEFAULTS = {"enough_steps": 75, "batch_size": 16, "margin": 0.0, "lowest_rate": 0.6}
 _PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
 _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
@@ -43,13 +44,6 @@ _SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
 @dataclass(frozen=True, kw_only=True, config=FINITE)
 class Config(TrainingConfig):
     reverses_one_order: ClassVar[bool] = False
-    when_shared: ClassVar[dict[str, Any]] = {
-        "enough_steps": 75,
-        "batch_size": 16,
-        "margin": 0.0,
-        "lowest_rate": 0.6,
-    }
-    """The shared pass's own defaults."""
 
     epochs: int = with_default("epochs", 3)
     enough_steps: int = Field(
@@ -106,8 +100,8 @@ class Config(TrainingConfig):
     def suited_to(self, examples: Sequence[Example]) -> Self:
         if not (self.shared == "on" or (self.shared == "auto" and _is_crowded(examples))):
             return replace(self, shared="off")
-        defaults = {**self.when_shared, "learning_rate": _rate(_SHARED_RATE, self.encoder)}
-        left = {name: defaults[name] for name in defaults.keys() - self.chosen}
+        defaults = {**_SHARED_DEFAULTS, "learning_rate": _rate(_SHARED_RATE, self.encoder)}
+        left: dict[str, Any] = {name: defaults[name] for name in defaults.keys() - self.chosen}
         return replace(self, shared="on", **left)
 
     def steps_in_epoch(self, steps_in_pass: int) -> int:
