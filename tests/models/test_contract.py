@@ -104,7 +104,7 @@ def test_a_moved_bundle_answers_the_same(model, demo_test, tmp_path):
 def test_a_bundle_holds_no_path_sentence_or_pickle(model, demo, root):
     files = [path for path in model.path.rglob("*") if path.is_file()]
     content = b"".join(path.read_bytes() for path in files)
-    for secret in (model.path.parent, root, Path.home() / ".", *{each.text for each in demo[::20]}):
+    for secret in (model.path.parent, root, Path.home() / ".", *{each.text for each in demo}):
         assert str(secret).encode() not in content
     assert {path.suffix for path in files} <= {
         ".pb",

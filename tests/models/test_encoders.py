@@ -87,6 +87,17 @@ def test_the_layers_compute_the_pretrained_function(family, tmp_path):
         np.testing.assert_allclose(states, encode(pieces), atol=0.03)
 
 
+def test_the_norms_gradient_by_hand_is_the_automatic_one():
+    norm = Norm({"gamma": np.arange(4), "beta": np.ones(4)}, "", "norm")
+    states, gradients = tf.random.stateless_normal((3, 4), (0, 0)), []
+    for training in (False, True):
+        with tf.GradientTape() as tape:
+            tape.watch(states)
+            loss = norm(states, training=training) ** 3
+        gradients.append(tape.gradient(loss, states))
+    np.testing.assert_allclose(*gradients, rtol=1e-3, atol=1e-3)
+
+
 def test_the_gradients_by_hand_are_the_automatic_ones(tmp_path):
     """Training has its own norm and GELU."""
     tiny_encoder(tmp_path, "bert")
