@@ -16,9 +16,15 @@ class FusedAdamW(keras.optimizers.Adam):
 
     paces: dict[int, float]
 
+    def __init__(self, learning_rate: Any, weight_decay: float | None) -> None:
+        super().__init__(learning_rate)
+        self.decay = weight_decay  # Keras would work out the schedule again for each weight.
+
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         at = self._get_variable_index(variable)
         step = tf.cast(self.iterations + 1, tf.float32)
+        if self.decay:
+            variable.assign_sub(variable * self.decay * learning_rate)
         tf.raw_ops.ResourceApplyAdam(
             var=variable.handle,
             m=self._momentums[at].value.handle,
