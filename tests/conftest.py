@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import relation_tf
@@ -34,6 +35,13 @@ def pytest_configure():
     spacy_models.find("en_core_web_lg")
     wordnet.find()
     encoders.find("sentence-transformers/all-MiniLM-L6-v2")
+
+
+def pytest_collection_modifyitems(items):
+    """The tests that train go first, so that the workers end together."""
+    items.sort(
+        key=lambda item: item.path.parent.name not in {"cli", "models", "training", "tuning"}
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -112,13 +120,28 @@ def train_quickly(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo_model(demo, train_quickly):
-    return train_quickly(demo, {"epochs": 5})
+def train_once(train_quickly, tmp_path_factory):
+    """The first worker that needs a model trains it for all."""
+    folder = tmp_path_factory.getbasetemp()
+    common = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+    def train(name, examples):
+        with FileLock(common / f"{name}.lock"):
+            if (common / name / "1").exists():
+                return relation_tf.load(common / name)
+            return train_quickly(examples, {"epochs": 5}, out=common / name)
+
+    return train
 
 
 @pytest.fixture(scope="session")
-def directed_model(directed, train_quickly):
-    return train_quickly(directed, {"epochs": 5})
+def demo_model(demo, train_once):
+    return train_once("demo", demo)
+
+
+@pytest.fixture(scope="session")
+def directed_model(directed, train_once):
+    return train_once("directed", directed)
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ def test_a_failure_at_the_last_moment_leaves_no_bundle(
 
     monkeypatch.setattr(Bundle, "sealed", fail)
     with pytest.raises(failure):
-        train_quickly(demo[:50], {"epochs": 1}, out=tmp_path)
+        train_quickly(demo[:50], {"epochs": 1, "depth": 1}, out=tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["logs"]
 
 

@@ -14,7 +14,8 @@ from relation_tf.training.calibration import fit_calibration
 
 
 def test_a_seed_repeats_a_run_and_another_does_not(demo, demo_test, train_quickly, tmp_path):
-    runs = [train_quickly(demo[:200], {"epochs": 1}, seed=seed, out=tmp_path) for seed in (1, 1, 2)]
+    settings = {"epochs": 1, "depth": 1}
+    runs = [train_quickly(demo[:200], settings, seed=seed, out=tmp_path) for seed in (1, 1, 2)]
     first, again, other = (model.predict(demo_test) for model in runs)
     assert first == again != other
     assert [model.path.name for model in runs] == ["1", "2", "3"]

@@ -50,7 +50,7 @@ def test_both_orientations_decide_only_when_every_label_has_an_inverse(demo, dir
 
 
 def test_a_swapped_pair_gets_the_inverse_label(directed, train_quickly):
-    model = train_quickly(directed, {"reversal": "none"})
+    model = train_quickly(directed, {"reversal": "none", "depth": 1})
     inverses = model.manifest.labels.inverses
     swapped = model.predict(each.swapped() for each in directed[:50])
     for straight, crossed in zip(model.predict(directed[:50]), swapped, strict=True):

@@ -39,7 +39,8 @@ def test_only_folds_by_row_reward_learning_a_text_by_heart(demo):
 def test_models_and_baselines_are_scored_on_the_same_folds(root, capsys):
     names = ["feature_cnn", "drnn", *BASELINE_NAMES]
     flags = f"--data {root}/examples/demo/train.jsonl --models {','.join(names)} --folds 2 --json"
-    assert run(["compare", *flags.split(), "--set=epochs=2", "--set=drnn.word_units=32"]) == 0
+    flags += " --set=epochs=2 --set=batch_size=32 --set=drnn.word_units=32 --set=maps=32"
+    assert run(["compare", *flags.split()]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert list(printed["models"]) == names
     for scores in printed["models"].values():
