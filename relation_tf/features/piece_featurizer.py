@@ -24,7 +24,7 @@ class Layout:
     shared: bool
     """Whether the pairs of a text share one row of pieces, which then holds no markers."""
     markers: Sequence[int]
-    """The pieces before and after the head, and the tail."""
+    """The pieces that `Pieces.marked` puts in."""
     max_pieces: int
     types: Sequence[str]
     """Numbered from 1, where 0 is any other or none."""
@@ -40,7 +40,13 @@ class PieceFeaturizer:
 
     @classmethod
     def fit(
-        cls, examples: Sequence[Example], cutter: Cutter, shared: bool, max_pieces: int, typed: bool
+        cls,
+        examples: Sequence[Example],
+        cutter: Cutter,
+        shared: bool,
+        markers: Sequence[int],
+        max_pieces: int,
+        typed: bool,
     ) -> Self:
         spans = [span for each in examples for span in (each.head, each.tail)]
         counts = Counter(_folded(span.type) for span in spans if typed and span.type)
@@ -50,7 +56,7 @@ class PieceFeaturizer:
             for name, side in (("head_type", spans[::2]), ("tail_type", spans[1::2]))
             if 2 * sum(_folded(span.type) in types for span in side if span.ranges) > len(side)
         ]
-        return cls(cutter, Layout(shared, cutter.markers(), max_pieces, types, expected))
+        return cls(cutter, Layout(shared, markers, max_pieces, types, expected))
 
     @classmethod
     def load(cls, folder: Path, resources: Mapping[str, str]) -> Self:
@@ -71,11 +77,8 @@ class PieceFeaturizer:
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         layout = self.layout
         cut = self.cutter.cut([passage_of(example) for example in examples])
-        if layout.shared:
-            cut = [each.within(layout.max_pieces) for each in cut]
-        else:
-            room = layout.max_pieces - len(layout.markers)
-            cut = [each.within(room).marked(layout.markers) for each in cut]
+        room = layout.max_pieces - len(layout.markers)
+        cut = [each.within(room).marked(layout.markers) for each in cut]
         rows: dict[tuple[int, ...], int] = {}
         texts = np.array([rows.setdefault(each.numbers, len(rows)) for each in cut], np.int32)
         lengths = np.array([len(numbers) for numbers in rows], np.int32)

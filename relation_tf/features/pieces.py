@@ -38,20 +38,23 @@ class Pieces:
         return Pieces(tuple(self.numbers[at] for at in kept), head, tail)
 
     def marked(self, markers: Sequence[int]) -> Pieces:
-        """With the head's two markers around it, and the tail's. A span then includes its own."""
+        """With markers put in, which a span then includes.
+
+        They are the head's opener and the tail's, and then their closers. Later ones may be absent.
+        """
         spans, inserted = [self.head, self.tail], []
         for side, (start, end) in enumerate(spans):
             if (start, end) != OPENING:
                 # At one place, spans close before others open, and an inner one stays inside.
-                inserted += [
-                    (start, 1, -end, side, 2 * side),
-                    (end, 0, -start, -side, 2 * side + 1),
-                ]
-        numbers, places = list(self.numbers), [*OPENING, *OPENING]
-        for earlier, (at, *_, which) in enumerate(sorted(inserted)):
-            numbers.insert(at + earlier, markers[which])
-            places[which] = at + earlier + which % 2
-        return Pieces(tuple(numbers), (places[0], places[1]), (places[2], places[3]))
+                inserted += [(start, 1, -end, side, side), (end, 0, -start, -side, 2 + side)]
+        numbers, places = list(self.numbers), [0, 0, 1, 1]
+        for at, *_, which in sorted(inserted):
+            at += len(numbers) - len(self.numbers)
+            numbers[at:at] = marker = markers[which : which + 1]
+            places[which] = at + len(marker) * (which >= 2)
+        if len(markers) == 2 and markers[0] == numbers[-1] and max(places) < len(numbers):
+            numbers.pop()  # The markers are closing pieces, and one more would only cost time.
+        return Pieces(tuple(numbers), (places[0], places[2]), (places[1], places[3]))
 
 
 class Cutter:
@@ -78,13 +81,13 @@ class Cutter:
         return self.opening, *inner, self.closing
 
     def markers(self) -> list[int]:
-        """The pieces that go around the head and the tail, and get learnt vectors added.
+        """The two openers, which get learnt vectors added, and the two closers.
 
         BERT's separator does better than brackets where texts have their own, as in chemistry.
         """
         if self._tokenizer.id_to_token(self.closing) == "[SEP]":
             return [self.closing] * 4
-        return [self._numbers(f"a {bracket}")[-2] for bracket in "[]{}"]
+        return [self._numbers(f"a {bracket}")[-2] for bracket in "[{]}"]
 
     def cut(self, passages: Sequence[Passage]) -> list[Pieces]:
         numbers = cache(self._numbers)

@@ -5,11 +5,13 @@ markers. Wu and He (2019), "Enriching pre-trained language model with entity inf
 relation classification", read the mean of each span and the first piece. It departs in these ways:
 
 - Markers are pieces that the encoder knows, with learnt vectors added to them and to the span.
+  Those vectors show where a span ends, so by default no marker closes it.
 - The states are pooled before the last layer, which then runs on these few readers alone.
 - In the shared pass the text has no markers. A narrow convolution reads it again for each pair.
 - Lower layers learn more slowly, and the tables of pieces and positions stay fixed.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -33,8 +35,11 @@ from relation_tf.models.settings import FINITE, TrainingConfig, with_default
 
 _PAIRS_TO_SHARE = 5
 """The pairs in an average passage from which `shared=auto` shares."""
+_MARKERS = {"none": 0, "before": 2, "around": 4}
 _RATE = 4e-4
 _SHARED_RATE = 2.5e-4
+_PLENTY = 6000
+"""With fewer examples, the rate is lower. A passage with n pairs counts as the square root of n."""
 _SHARED_DEFAULTS = {"enough_steps": 75, "batch_size": 16, "margin": 0.0, "lowest_rate": 0.6}
 _PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
@@ -53,7 +58,7 @@ class Config(TrainingConfig):
         32, ge=1, le=4096, description="Texts of average length in each step; more if shorter."
     )
     learning_rate: float = Field(
-        0.0, ge=0, description="The last layer's peak rate; 0 chooses it by the encoder's size."
+        0.0, ge=0, description="The last layer's peak rate; 0 suits it to the encoder and data."
     )
     weight_decay: float = with_default("weight_decay", 0.0)
     margin: float = with_default("margin", 2.0)
@@ -64,6 +69,9 @@ class Config(TrainingConfig):
     layers: int = Field(0, ge=0, description="Keep this many layers, evenly spaced; 0 keeps all.")
     reader_layers: int = Field(
         1, ge=1, description="How many of the last layers run on the pooled states alone."
+    )
+    markers: Literal["none", "before", "around"] = Field(
+        "before", description="Where a span gets a marker piece; with none, its first piece serves."
     )
     pooling: Literal["spans", "markers"] = Field(
         "markers", description="Read the pair over its spans, or at its markers."
@@ -94,15 +102,19 @@ class Config(TrainingConfig):
         if self.reader_layers > (kept := self.layers or encoder.depth):
             raise RelationError(f"The model has {kept} layers. Set reader_layers no higher.")
         object.__setattr__(self, "max_pieces", min(self.max_pieces, encoder.positions))
-        if not self.learning_rate:
-            object.__setattr__(self, "learning_rate", _rate(_RATE, self.encoder))
 
     def suited_to(self, examples: Sequence[Example]) -> Self:
-        if not (self.shared == "on" or (self.shared == "auto" and _is_crowded(examples))):
-            return replace(self, shared="off")
-        defaults = {**_SHARED_DEFAULTS, "learning_rate": _rate(_SHARED_RATE, self.encoder)}
-        left: dict[str, Any] = {name: defaults[name] for name in defaults.keys() - self.chosen}
-        return replace(self, shared="on", **left)
+        pairs = np.array(list(Counter(passage_of(each).text for each in examples).values()))
+        shared = self.shared == "on" or (self.shared == "auto" and pairs.mean() >= _PAIRS_TO_SHARE)
+        smallness = min(1, np.sqrt(pairs).sum() / _PLENTY) ** (1 / 3)
+        rate = (_SHARED_RATE if shared else _RATE) * smallness / _bulk(encoders.find(self.encoder))
+        defaults: dict[str, Any] = _SHARED_DEFAULTS if shared else {}
+        return replace(
+            self,
+            shared="on" if shared else "off",
+            learning_rate=self.learning_rate or float(f"{rate:.2g}"),
+            **{name: defaults[name] for name in defaults.keys() - self.chosen},
+        )
 
     def steps_in_epoch(self, steps_in_pass: int) -> int:
         return max(steps_in_pass, min(2 * steps_in_pass + 30, self.enough_steps))
@@ -120,6 +132,7 @@ class StudentConfig(Config):
 PRESETS = {
     "paper": {
         "shared": "off",
+        "markers": "around",
         "typed": False,
         "reversal": "none",
         "learning_rate": 3e-5,
@@ -134,10 +147,16 @@ PRESETS = {
 
 
 def fit_featurizer(
-    examples: Sequence[Example], encoder: str | Path, shared: str, typed: bool, max_pieces: int
+    examples: Sequence[Example],
+    encoder: str | Path,
+    shared: str,
+    markers: str,
+    typed: bool,
+    max_pieces: int,
 ) -> PieceFeaturizer:
     cutter = encoders.find(encoder).cutter()
-    return PieceFeaturizer.fit(examples, cutter, shared == "on", max_pieces, typed)
+    inserted = [] if shared == "on" else cutter.markers()[: _MARKERS[markers]]
+    return PieceFeaturizer.fit(examples, cutter, shared == "on", inserted, max_pieces, typed)
 
 
 def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> keras.Model:
@@ -176,14 +195,6 @@ def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> kera
     for name, pace in (_SHARED_PACES if layout.shared else _PACES).items():
         network.get_layer(name).pace = pace * _bulk(encoder) ** 0.5
     return network
-
-
-def _is_crowded(examples: Sequence[Example]) -> bool:
-    return len(examples) >= _PAIRS_TO_SHARE * len({passage_of(each).text for each in examples})
-
-
-def _rate(usual: float, encoder: str | Path) -> float:
-    return round(usual / _bulk(encoders.find(encoder)), 7)
 
 
 def _bulk(encoder: encoders.Encoder) -> float:

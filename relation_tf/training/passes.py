@@ -14,8 +14,6 @@ from relation_tf.features.passages import passage_of
 
 _SHORT = 30
 """Up to this many pieces, a length is common enough to fill a batch with different texts."""
-_PAIRS_IN_A_PASS = 15
-"""Of a passage with more pairs, each encoded alone, a pass draws about this many."""
 _PAIRS_IN_A_ROW = 48
 """A shared text with more is spread over several rows, so that it does not fill a step alone."""
 
@@ -30,13 +28,14 @@ def by_work(
     """Endless batches that cost as much as `batch_size` average rows, and their number in a pass.
 
     Each comes with weights, so that an example counts the same in any batch, and a repeat not at
-    all. The pairs of a shared text err together, so n of them count as the square root of n.
+    all. The pairs of a text err together, so n of them count as the square root of n: by their
+    weights if they share a row, and else because a pass draws only so many.
     """
     random, sizes = np.random.default_rng(seed), arrays.sizes[picks[:, 1]]
     worth: NDArray[np.floating] = np.ones(len(picks))
     chance = worth
     if arrays.texts is None:
-        texts, chance = None, np.minimum(1, _PAIRS_IN_A_PASS / _crowds(examples))[picks[:, 1]]
+        texts, chance = None, _crowds(examples)[picks[:, 1]] ** -0.5
         # The pairs of a text are equally long, and would otherwise always fill a batch together.
         blur = np.maximum(sizes - _SHORT, 0) // 3
     else:

@@ -71,7 +71,8 @@ def test_text_like_a_marker_stays_text(name):
 def test_windows_and_markers_keep_the_edges_of_both_spans(name, example, limit):
     whole = cut(example, name)
     window = whole.within(limit)
-    marked = window.marked([-1, -2, -3, -4])
+    marked, opened = window.marked([-1, -3, -2, -4]), window.marked([-1, -3])
+    assert window.marked([]) == window
     assert len(window.numbers) <= limit
     assert [each for each in marked.numbers if each >= 0] == list(window.numbers)
     for side, markers in (("head", (-1, -2)), ("tail", (-3, -4))):
@@ -85,6 +86,9 @@ def test_windows_and_markers_keep_the_edges_of_both_spans(name, example, limit):
         assert [each for each in marked.numbers[marker:last] if each >= 0] == list(
             window.numbers[low:high]
         )
+        assert opened.numbers[slice(*getattr(opened, side))] == tuple(
+            each for each in marked.numbers[marker:last] if each not in (-2, -4)
+        )
 
 
 def test_a_far_pair_keeps_a_window_around_each_span():
@@ -94,7 +98,7 @@ def test_a_far_pair_keeps_a_window_around_each_span():
 
 
 def test_pairs_of_a_text_share_a_row_and_get_their_own_answers(demo):
-    arrays = PieceFeaturizer.fit(demo, cutter_of(), True, 64, True).featurize(demo)
+    arrays = PieceFeaturizer.fit(demo, cutter_of(), True, [], 64, True).featurize(demo)
     rows = []
 
     def run(batch):
@@ -108,11 +112,11 @@ def test_pairs_of_a_text_share_a_row_and_get_their_own_answers(demo):
 
 
 def test_types_are_read_in_any_case_and_their_absence_is_noticed(demo):
-    featurizer = PieceFeaturizer.fit(demo, cutter_of(), False, 64, True)
+    featurizer = PieceFeaturizer.fit(demo, cutter_of(), False, [], 64, True)
     typed = Example("Ada left Acme", Span(0, 3, "PERSON"), Span(9, 13, "Spaceship"))
     assert featurizer.featurize([typed]).columns["types"].tolist() == [[2, 0]]
     assert featurizer.missing(typed.bare()) == {"head_type", "tail_type"}
-    assert not PieceFeaturizer.fit(demo, cutter_of(), False, 64, False).missing(typed.bare())
+    assert not PieceFeaturizer.fit(demo, cutter_of(), False, [], 64, False).missing(typed.bare())
 
 
 @given(st.lists(st.integers(0, 6), min_size=1, max_size=60), st.integers(1, 9), st.integers(1, 99))
@@ -128,9 +132,21 @@ def test_packing_holds_each_example_with_its_own_text(texts, most_pairs, pieces)
         assert batch.shape[1] <= most_pairs
 
 
-def test_brackets_in_a_text_do_not_move_the_markers():
+@pytest.mark.parametrize(
+    ("count", "expected", "spans"),
+    [
+        (4, "[ a ] { b } [SEP] bank of [SEP] ghana [SEP] [SEP] [ c ] [SEP]", [7, 14, 10, 13]),
+        (2, "[ a ] { b } [SEP] bank of [SEP] ghana [ c ]", [7, 12, 10, 12]),
+        (0, "[ a ] { b } bank of ghana [ c ] [SEP]", [7, 10, 9, 10]),
+    ],
+)
+def test_brackets_in_a_text_do_not_move_the_markers(count, expected, spans):
     example = parse_marked("[a] {b} <e1>Bank of <e2>Ghana</e2></e1> [c]")
-    arrays = PieceFeaturizer.fit([example], cutter_of(), False, 64, True).featurize([example])
-    words = cutter_of()._tokenizer.decode(arrays.columns["pieces"][0, 1:-1].tolist(), False)
-    assert words == "[ a ] { b } [SEP] bank of [SEP] ghana [SEP] [SEP] [ c ]"
-    assert arrays.columns["spans"].tolist() == [[7, 14, 10, 13]]
+    markers = cutter_of().markers()[:count]
+    arrays = PieceFeaturizer.fit([example], cutter_of(), False, markers, 64, True).featurize(
+        [example]
+    )
+    assert (
+        cutter_of()._tokenizer.decode(arrays.columns["pieces"][0, 1:].tolist(), False) == expected
+    )
+    assert arrays.columns["spans"].tolist() == [spans]

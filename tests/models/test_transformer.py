@@ -106,6 +106,8 @@ def test_a_damaged_litert_file_is_refused(model, tmp_path):
 
 @pytest.mark.parametrize("shared", ["on", "off"])
 def test_a_pass_counts_each_example_once(demo, shared):
+    if shared == "off":  # Of a text's pairs, a pass would draw some.
+        demo = list({each.text: each for each in demo}.values())
     arrays, labels = fitted(demo, shared=shared).featurize(demo), LabelSet.of(e.label for e in demo)
     stream = training_stream(demo, arrays, labels, (), 8, seed=0)
     counted = np.zeros(len(labels.names))
@@ -114,7 +116,7 @@ def test_a_pass_counts_each_example_once(demo, shared):
         np.add.at(counted, targets, np.asarray(weights) / len(weights))
     pairs, expected = Counter(each.text for each in demo), Counter()
     for each in demo:
-        expected[each.label] += pairs[each.text] ** -0.5 if shared == "on" else 1
+        expected[each.label] += pairs[each.text] ** -0.5
     shares = [expected[name] / expected.total() for name in labels.names]
     np.testing.assert_allclose(counted / stream.batches_per_pass, shares, rtol=1e-4)
 
@@ -140,11 +142,26 @@ def test_crowded_texts_share_a_pass_under_its_defaults_unless_the_user_chose(dem
 
     def suited(examples, **chosen):
         config = configured("transformer", chosen).suited_to(examples)
-        return config.shared, config.margin, config.batch_size, config.learning_rate
+        return config.shared, config.margin, config.batch_size
 
-    assert suited(demo) == suited(crowd, shared="off") == ("off", 2, 32, 4e-4)
-    assert suited(crowd) == suited(demo, shared="on") == ("on", 0, 16, 2.5e-4)
-    assert suited(crowd, margin="2", learning_rate=4e-4) == ("on", 2, 16, 4e-4)
+    assert suited(demo) == suited(crowd, shared="off") == ("off", 2, 32)
+    assert suited(crowd) == suited(demo, shared="on") == ("on", 0, 16)
+    assert suited(crowd, margin="2") == ("on", 2, 16)
+
+
+@pytest.mark.parametrize(
+    ("texts", "pairs", "chosen", "rate"),
+    [
+        (9000, 1, {}, 4e-4),
+        (750, 1, {}, 2e-4),
+        (375, 4, {}, 2e-4),
+        (2000, 9, {}, 2.5e-4),
+        (750, 1, {"learning_rate": 5e-4}, 5e-4),
+    ],
+)
+def test_less_data_gets_a_lower_rate_unless_the_user_chose(texts, pairs, chosen, rate):
+    examples = [Example(f"a b {at}", Span(0, 1), Span(2, 3)) for at in range(texts)] * pairs
+    assert configured("transformer", chosen).suited_to(examples).learning_rate == rate
 
 
 def test_the_settings_hold_no_more_pieces_than_the_encoder_reads():
