@@ -39,7 +39,7 @@ _MARKERS = {"none": 0, "before": 2, "around": 4}
 _RATE = 4e-4
 _SHARED_RATE = 2.5e-4
 _PLENTY = 6000
-"""With fewer examples, the rate is lower. A passage with n pairs counts as the square root of n."""
+"""With fewer examples, `_RATE` falls. A passage with n pairs counts as the square root of n."""
 _SHARED_DEFAULTS = {"enough_steps": 75, "batch_size": 16, "margin": 0.0, "lowest_rate": 0.6}
 _PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
@@ -107,7 +107,7 @@ class Config(TrainingConfig):
         pairs = np.array(list(Counter(passage_of(each).text for each in examples).values()))
         shared = self.shared == "on" or (self.shared == "auto" and pairs.mean() >= _PAIRS_TO_SHARE)
         smallness = min(1, np.sqrt(pairs).sum() / _PLENTY) ** (1 / 3)
-        rate = (_SHARED_RATE if shared else _RATE) * smallness / _bulk(encoders.find(self.encoder))
+        rate = (_SHARED_RATE if shared else _RATE * smallness) / _bulk(encoders.find(self.encoder))
         defaults: dict[str, Any] = _SHARED_DEFAULTS if shared else {}
         return replace(
             self,

@@ -155,7 +155,7 @@ def test_crowded_texts_share_a_pass_under_its_defaults_unless_the_user_chose(dem
         (9000, 1, {}, 4e-4),
         (750, 1, {}, 2e-4),
         (375, 4, {}, 2e-4),
-        (2000, 9, {}, 2.5e-4),
+        (20, 9, {}, 2.5e-4),
         (750, 1, {"learning_rate": 5e-4}, 5e-4),
     ],
 )
