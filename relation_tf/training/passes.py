@@ -43,7 +43,8 @@ def by_work(
         worth = np.bincount(texts)[texts] ** -0.5
 
     def one_pass() -> list[NDArray[np.intp]]:
-        drawn = np.flatnonzero(random.random(len(picks)) < chance)
+        lots = random.random(len(picks)) / chance
+        drawn = np.flatnonzero(lots <= max(1, lots.min()))  # Never none.
         rows = rows_of(random.permutation(drawn), texts, _PAIRS_IN_A_ROW)
         work = np.mean([sizes[row[0]] + PIECES_FOR_A_PAIR * len(row) for row in rows])
         blurred = sizes + random.integers(1 + blur) - blur // 2

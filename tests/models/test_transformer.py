@@ -136,6 +136,13 @@ def test_a_pass_draws_a_few_pairs_of_a_crowded_text_and_others_next_time(demo):
     assert 90 < len(set(drawn)) <= len(drawn) < 220
 
 
+def test_no_pass_over_one_text_is_empty():
+    examples = [Example("a b c", Span(0, 1), Span(at, at + 1), f"at_{at}") for at in (2, 4)]
+    arrays, labels = fitted(examples).featurize(examples), LabelSet.of(["at_2", "at_4"])
+    stream = training_stream(examples, arrays, labels, (), 8, seed=0)
+    assert {len(targets) for _, targets, _ in stream.batches.take(100)} == {1, 2}
+
+
 def test_crowded_texts_share_a_pass_under_its_defaults_unless_the_user_chose(demo):
     spans = [Span(at, at + 1) for at in range(0, 10, 2)]
     crowd = [Example("a " * 5, *pair, "listed") for pair in itertools.combinations(spans, 2)]
