@@ -42,6 +42,8 @@ class Pieces:
 
         They are the head's opener and the tail's, and then their closers. Later ones may be absent.
         """
+        if not markers:
+            return self
         spans, inserted = [self.head, self.tail], []
         for side, (start, end) in enumerate(spans):
             if (start, end) != OPENING:

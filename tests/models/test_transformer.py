@@ -163,6 +163,9 @@ def test_crowded_texts_share_a_pass_under_its_defaults_unless_the_user_chose(dem
         (750, 1, {}, 2e-4),
         (375, 4, {}, 2e-4),
         (20, 9, {}, 2.5e-4),
+        (20, 9, {"learning_rate": 4e-4}, 4e-4),
+        (2000, 9, {"shared": "off"}, 4e-4),
+        (20, 1, {"shared": "on"}, 2.5e-4),
         (750, 1, {"learning_rate": 5e-4}, 5e-4),
     ],
 )
