@@ -15,7 +15,10 @@ if TYPE_CHECKING:
         join_search,
         load,
         read,
+        roll_back,
+        run_pipeline,
         score_answers,
+        serve,
         train,
         tune,
     )
@@ -32,7 +35,10 @@ __all__ = [
     "join_search",
     "load",
     "read",
+    "roll_back",
+    "run_pipeline",
     "score_answers",
+    "serve",
     "train",
     "tune",
 ]

@@ -4,27 +4,30 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from relation_tf.bundles import versions
 from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.manifest import Manifest
 from relation_tf.bundles.predictor import Predictor
-from relation_tf.corpora import semeval, sources
+from relation_tf.corpora import output, semeval, sources
 from relation_tf.corpora.data import Data, Item, examples_of, labelled_examples, records_of
-from relation_tf.corpora.output import Output
 from relation_tf.corpora.sources import Source
 from relation_tf.errors import RelationError, excerpt, located
-from relation_tf.evaluation import scores
+from relation_tf.evaluation import explanations, scores
+from relation_tf.evaluation.explanations import Explanation
 from relation_tf.evaluation.folds import Comparison
 from relation_tf.evaluation.metrics import checked_metric
 from relation_tf.evaluation.scores import Scores
 from relation_tf.examples import Example, Prediction
 from relation_tf.labels import parse_inverses
 from relation_tf.models.table import DEFAULT_MODEL, configured, configured_student
-from relation_tf.training.task import Task
+from relation_tf.training.task import Task, checked_seed
 from relation_tf.tuning.results import SearchResult
 from relation_tf.tuning.space import Space
+
+if TYPE_CHECKING:
+    from relation_tf.pipeline.lineage import Run
 
 PathName = str | os.PathLike[str]
 
@@ -52,22 +55,32 @@ class Model:
         """A prediction for each example, native record or marked text, in order."""
         return self._predictor.predict(examples_of(examples))
 
+    def explain(self, examples: Item | Iterable[Item]) -> list[Explanation]:
+        """Each prediction, with how much each word that the model read weighs for it."""
+        return explanations.explain(self._predictor, examples_of(examples))
+
     def evaluate(
-        self, data: Data, *, metric: str | None = None, against: Model | PathName | None = None
+        self,
+        data: Data,
+        *,
+        metric: str | None = None,
+        against: Model | PathName | None = None,
+        report: PathName | None = None,
     ) -> Scores:
         """Scores labelled data, and tests the difference from the model `against`.
 
-        The headline is the metric of training, unless one is named.
+        The headline is the metric of training, unless one is named. `report` is an HTML file.
         """
+        page = None if report is None else output.checked_path(report, _source(data), "--report")
         metric, examples = checked_metric(metric or self.manifest.metric), labelled_examples(data)
-        seen, rival = self._predictor.bundle.text_hashes(), []
-        if against is not None:
-            other = _loaded(against, "against")
-            seen, rival = seen | other._predictor.bundle.text_hashes(), other.predict(examples)
-        predictions = self._predictor.predict(examples)
-        return scores.score_predictions(
-            predictions, self.manifest.labels, metric, seen, sliced=True, rival=rival
-        )
+        rival = None if against is None else _loaded(against, "against")._predictor
+        predictions, found = scores.score_bundle(self._predictor, examples, metric, rival)
+        if page:
+            from relation_tf.evaluation.report import report as written
+
+            name = "/".join(self.path.absolute().parts[-2:])
+            output.save(page, written(name, self.manifest, predictions, found))
+        return found
 
 
 def read(source: Source) -> list[Example]:
@@ -118,7 +131,7 @@ def distill(
     config = configured_student(settings or {})
     from relation_tf.training import distillation, run
 
-    task = distillation.taught(task, predictor, further, config, _checked_seed(seed))
+    task = distillation.taught(task, predictor, further, config, checked_seed(seed))
     return Model(run.train(task, "transformer", config, seed, destination))
 
 
@@ -182,15 +195,41 @@ def join_search(
     return search.work(task, searched, seed, chief)
 
 
-def load(model_dir: PathName) -> Model:
-    """The newest version under a folder, or the version that the path names."""
-    return Model(Predictor.of(Bundle.open(versions.newest(Path(model_dir).expanduser()))))
+def load(model_dir: PathName, *, tf_serving: str | None = None) -> Model:
+    """The newest version under a folder, or the version that the path names.
+
+    With `tf_serving`, its graph runs in the TF Serving at HOST:PORT, or HOST:PORT/NAME.
+    """
+    bundle = Bundle.open(versions.newest(Path(model_dir).expanduser()))
+    return Model(Predictor.of(bundle, tf_serving))
+
+
+def serve(
+    model_dir: PathName, *, host: str = "127.0.0.1", port: int = 8000, tf_serving: str | None = None
+) -> None:
+    """Answers HTTP requests with the newest version under a folder, until it is interrupted."""
+    from relation_tf.serving import server
+
+    server.serve(Path(model_dir).expanduser(), host, port, tf_serving)
+
+
+def run_pipeline(config: PathName) -> Run:
+    """Runs the pipeline in a TOML file. A model that is not `blessed` is not `pushed`."""
+    from relation_tf.pipeline import run
+
+    return run.run(config)
+
+
+def roll_back(config: PathName, *, to: int | None = None) -> Run:
+    """Publishes the model before the live one, or that of version `to`, as a new version."""
+    from relation_tf.pipeline import run
+
+    return run.roll_back(config, to)
 
 
 def convert(data: Data, to: str = "jsonl", out: PathName | None = None) -> str:
     """Gives a source, examples or predictions in another format, and saves that to `out`."""
-    output = Output.checked(to, out, data if isinstance(data, str | os.PathLike) else None)
-    return output.write(records_of(data))
+    return output.Output.checked(to, out, _source(data)).write(records_of(data))
 
 
 def score_answers(answers: PathName, key: PathName) -> Scores:
@@ -208,12 +247,8 @@ def _loaded(model: Model | PathName, name: str) -> Model:
     return model if isinstance(model, Model) else load(model)
 
 
-def _checked_seed(seed: int) -> int:
-    if not isinstance(seed, int) or not 0 <= seed < 2**31:
-        raise RelationError(
-            f"The seed is {excerpt(seed)}. Choose a whole number from 0 to 2**31-1."
-        )
-    return seed
+def _source(data: Data) -> Source | None:
+    return data if isinstance(data, str | os.PathLike) else None
 
 
 def _task(
@@ -224,7 +259,7 @@ def _task(
     inverse: str | Mapping[str, str],
     metric: str | None,
 ) -> Task:
-    _checked_seed(seed)
+    checked_seed(seed)
     return Task.of(
         labelled_examples(data),
         None if dev is None else labelled_examples(dev),

@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,17 @@ class RelationError(ValueError):
     """Something that the user can put right. The message gives the cause, then the remedy."""
 
 
+class Unavailable(RelationError):
+    """A server that the model needs does not answer, and may later."""
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Prefixes any `RelationError` with where it happened, such as a file and line."""
     try:
         yield
     except RelationError as error:
-        raise RelationError(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error}") from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> RelationError:

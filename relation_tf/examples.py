@@ -198,6 +198,11 @@ class Prediction:
         return record if self.directed else {**record, "directed": False}
 
 
+def made_up_example() -> Example:
+    """For warming a model up."""
+    return Example("A bright comet followed the long winter.", Span(9, 14), Span(33, 39))
+
+
 def text_hash(text: str) -> str:
     """Identifies a text, whatever its spacing and letter case, without revealing it."""
     return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=8).hexdigest()

@@ -10,16 +10,17 @@ REACH_CHARACTERS = 2000
 
 _WORD = re.compile(r"\S+")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\u2029|\f")
-_CLOSERS = "\"')]”’»"
-_MAY_END = re.compile(rf"[.!?…。！？][{re.escape(_CLOSERS)}]*\s|[\n\u2029\f]")
-_OPENERS = "\"'([“‘«"
-_INITIALS = re.compile(r"([^\W\d]\.)+|[^\W\d]{1,2}\.[^\W\d]\.")
-_ABBREVIATIONS = frozenset(
+CLOSERS = "\"')]”’»"
+STOPS = ".!?…。！？"
+_MAY_END = re.compile(rf"[{STOPS}][{re.escape(CLOSERS)}]*\s|[\n\u2029\f]")
+OPENERS = "\"'([“‘«"
+INITIALS = re.compile(r"([^\W\d]\.)+|[^\W\d]{1,2}\.[^\W\d]\.")
+ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st mt jr sr rev gen col lt sgt capt sen rep gov inc ltd co corp bros dept "  # noqa: SIM905
     "univ vs etc cf al fig figs eq no nos vol pp approx ca sp spp ft "
     "jan feb apr aug sep sept oct nov dec".split()
 )
-_FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = frozenset(
     "a an the this that these those it its he she we they his her our their there in on at of to "  # noqa: SIM905
     "for from by with as and but or if when while after before however is was are were".split()
 )
@@ -79,15 +80,15 @@ def _ends_sentence(word: re.Match[str], following: re.Match[str]) -> bool:
     """Whether a sentence ends between two neighbouring words."""
     if word[0][-1].isalnum() and word.string[word.end() : following.start()] == " ":
         return False  # Nearly always, and the rest is slow.
-    last = word[0].rstrip(_CLOSERS).lstrip(_OPENERS).lower()
-    first = following[0].lstrip(_OPENERS)
+    last = word[0].rstrip(CLOSERS).lstrip(OPENERS).lower()
+    first = following[0].lstrip(OPENERS)
     capital = first[:1].isupper()
-    if last.endswith(".") and (last[:-1] in _ABBREVIATIONS or _INITIALS.fullmatch(last)):
-        if capital and first.rstrip(",").lower() in _FUNCTION_WORDS:
+    if last.endswith(".") and (last[:-1] in ABBREVIATIONS or INITIALS.fullmatch(last)):
+        if capital and first.rstrip(",").lower() in FUNCTION_WORDS:
             return True
-    elif last.endswith((".", "!", "?", "…", "。", "！", "？")):
+    elif last.endswith(tuple(STOPS)):
         return True
     # A heading has no full stop. A phrase that breaks off, as at a page's end, is no heading.
-    breaks_off = last in _FUNCTION_WORDS or last.endswith((",", ";"))
+    breaks_off = last in FUNCTION_WORDS or last.endswith((",", ";"))
     blank_line = _BLANK_LINE.search(word.string, word.end(), following.start())
     return capital and not breaks_off and blank_line is not None

@@ -42,6 +42,13 @@ def write_whole(path: Path, data: bytes) -> None:
         (staging / "file").replace(target)
 
 
+def flush_folder(folder: Path) -> None:
+    """Puts its files on the disk, so that a power cut after a rename leaves none empty."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+
+
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

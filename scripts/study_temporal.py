@@ -40,7 +40,7 @@ _SHORT: dict[str, dict[str, Any]] = {
     "question_lstm": {**_QUICK, "sentence_units": 32},
     "window_cnn": {**_QUICK, "maps": 50},
     "sdp_lstm": {"epochs": 8},
-    "transformer": {"epochs": 4, "learning_rate": 2e-4, "batch_size": 32},
+    "transformer": {"epochs": 4, "learning_rate": 1e-4, "batch_size": 32},
 }
 """What replaces the paper's schedules and sizes, which are too slow for a study on two cores."""
 _SYSTEMS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -26,8 +26,11 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # The workers already fill the cores.
         os.environ.setdefault(pool, "1")
 import_tensorflow()
 
+from tests.tf_serving import StandIn  # noqa: E402
+
 ROOT = Path(__file__).parent.parent
 QUICK = {"epochs": 2, "word_units": 48, "symbol_units": 12, "context_maps": 32, "batch_size": 32}
+SMALL_TRANSFORMER = {"epochs": 3, "layers": 2, "batch_size": 16, "enough_steps": 1, "shared": "off"}
 
 
 def pytest_configure():
@@ -40,7 +43,7 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     """The tests that train go first, so that the workers end together."""
     items.sort(
-        key=lambda item: item.path.parent.name not in {"cli", "models", "training", "tuning"}
+        key=lambda item: item.path.parent.name in {"tests", "corpora", "evaluation", "features"}
     )
 
 
@@ -120,18 +123,30 @@ def train_quickly(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def train_once(train_quickly, tmp_path_factory):
+def train_once(tmp_path_factory):
     """The first worker that needs a model trains it for all."""
     folder = tmp_path_factory.getbasetemp()
     common = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
 
-    def train(name, examples):
+    def train(name, examples, model="drnn", settings=None):
         with FileLock(common / f"{name}.lock"):
             if (common / name / "1").exists():
                 return relation_tf.load(common / name)
-            return train_quickly(examples, {"epochs": 5}, out=common / name)
+            settings = settings or {**QUICK, "epochs": 5}
+            return relation_tf.train(examples, model, out=common / name, settings=settings)
 
     return train
+
+
+@pytest.fixture(scope="session")
+def small_transformer(demo, train_once):
+    return train_once("transformer", demo, "transformer", SMALL_TRANSFORMER)
+
+
+@pytest.fixture
+def tf_serving():
+    with StandIn() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from relation_tf.storage import checksum
 EXTRA = "assets.extra"
 FEATURIZER = f"{EXTRA}/featurizer"
 LITERT = f"{EXTRA}/model.tflite"
+WARMUP = f"{EXTRA}/tf_serving_warmup_requests"
 _MANIFEST = f"{EXTRA}/manifest.json"
 _TEXT_HASHES = f"{EXTRA}/text_hashes.json"
 
@@ -44,6 +45,7 @@ class Bundle:
         """Completes the folder with the training texts' hashes, and last with the manifest."""
         (self.folder / _TEXT_HASHES).write_text(json.dumps(sorted(text_hashes)))
         files = {name: checksum(path) for name, path in _files(self.folder).items()}
+        files.pop(_MANIFEST, None)  # A copy of a bundle has one already.
         manifest = replace(self.manifest, files=files)
         (self.folder / _MANIFEST).write_bytes(manifest.to_json())
         return Bundle(self.folder, manifest)

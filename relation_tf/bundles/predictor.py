@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from relation_tf.bundles.bundle import FEATURIZER, Bundle
 from relation_tf.bundles.order import in_order
 from relation_tf.errors import RelationError, excerpt, located
-from relation_tf.examples import Example, Prediction
+from relation_tf.examples import Example, Prediction, made_up_example
 from relation_tf.features.arrays import Batch, Spread
 from relation_tf.features.featurizers import FEATURIZERS, Featurizer, inputs_for
 from relation_tf.progress import progress_bar
@@ -45,7 +45,8 @@ class Predictor:
     runtime: Runtime
 
     @classmethod
-    def of(cls, bundle: Bundle) -> Predictor:
+    def of(cls, bundle: Bundle, tf_serving: str | None = None) -> Predictor:
+        """Runs in this process, or in the TF Serving at an address."""
         manifest = bundle.manifest
         with located(str(bundle.folder)):
             if manifest.featurizer not in FEATURIZERS:
@@ -55,14 +56,11 @@ class Predictor:
                 )
             load = resolve_name(FEATURIZERS[manifest.featurizer]).load
             featurizer = load(bundle.folder / FEATURIZER, manifest.resources)
-            if manifest.lite:
-                from relation_tf.bundles.litert import LiteRuntime
+            return cls(bundle, featurizer, _runtime(bundle, tf_serving))
 
-                return cls(bundle, featurizer, LiteRuntime(bundle))
-            import_tensorflow()
-            from relation_tf.bundles.savedmodel import SavedModelRuntime
-
-            return cls(bundle, featurizer, SavedModelRuntime(bundle))
+    def warm_up(self) -> Prediction:
+        """Loads what the first answer would wait for, and gives that answer."""
+        return self._predicted([made_up_example()])[0]
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
         """A prediction for each example, in order."""
@@ -104,6 +102,21 @@ class Predictor:
             scores = dict(zip(labels.names, row, strict=True))
             predictions.append(Prediction(example, label, row[best], scores, directed))
         return predictions
+
+
+def _runtime(bundle: Bundle, tf_serving: str | None) -> Runtime:
+    if bundle.manifest.lite and not tf_serving:
+        from relation_tf.bundles.litert import LiteRuntime
+
+        return LiteRuntime(bundle)
+    import_tensorflow()
+    if tf_serving:
+        from relation_tf.bundles.tf_serving import TFServingRuntime
+
+        return TFServingRuntime(bundle, tf_serving)
+    from relation_tf.bundles.savedmodel import SavedModelRuntime
+
+    return SavedModelRuntime(bundle)
 
 
 @cache

@@ -14,6 +14,7 @@ from relation_tf.features.arrays import Batch
 from relation_tf.features.featurizers import INVERSE, PREFIXES
 
 SIGNATURE = "serving_default"
+TEXT_SIGNATURE = "classify_text"
 
 # A graph is a program, and TensorFlow has operations that reach files, the network and Python.
 # A model may use only these, which compute and do nothing else.

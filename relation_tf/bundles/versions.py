@@ -6,6 +6,9 @@ from pathlib import Path
 from relation_tf.bundles.bundle import EXTRA
 from relation_tf.errors import RelationError
 
+MANAGED = ".pipeline"
+"""The file that marks a folder of versions as a pipeline's."""
+
 
 def newest(model_dir: Path) -> Path:
     """The folder of the highest version, or `model_dir` if it is itself a version."""
@@ -16,9 +19,7 @@ def newest(model_dir: Path) -> Path:
         raise RelationError(
             f"{model_dir}: no such folder. Name the folder that train was given as --out."
         )
-    if _is_version(model_dir):
-        return model_dir
-    versions = [entry for entry in _numbered(model_dir) if entry.is_dir()]
+    versions = all_of(model_dir)
     if not versions:
         if inner := sorted(
             {str(path.parent.parent) for path in model_dir.glob(f"[!.]*/[!.]*/{EXTRA}")}
@@ -30,11 +31,33 @@ def newest(model_dir: Path) -> Path:
             f"{model_dir}: the folder holds no trained model. Name the folder that train was given "
             "as --out, or train one."
         )
-    return versions[-1]
+    return versions[0]
+
+
+def all_of(model_dir: Path) -> list[Path]:
+    """The versions' folders, the newest first, or `model_dir` alone if it is itself a version."""
+    if _is_version(model_dir):
+        return [model_dir]
+    return [entry for entry in _numbered(model_dir)[::-1] if entry.is_dir()]
+
+
+def number(version: Path) -> int | None:
+    """None for a bundle that was copied to a folder with another name."""
+    name = version.absolute().name
+    return int(name) if name.isascii() and name.isdigit() else None
 
 
 def check_destination(model_dir: Path) -> None:
-    """Refuses, before any training, a place where a new version could not be written."""
+    """Refuses, before any training, a place where training may not add a version."""
+    check_writable(model_dir)
+    if (model_dir / MANAGED).exists():
+        raise RelationError(
+            f"A pipeline manages {model_dir}, and a model saved there would go live untested. "
+            f"Run the pipeline, choose another --out, or delete {model_dir / MANAGED}."
+        )
+
+
+def check_writable(model_dir: Path) -> None:
     existing = next(path for path in (model_dir, *model_dir.absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
         raise RelationError(
@@ -64,5 +87,5 @@ def _is_version(folder: Path) -> bool:
 
 
 def _numbered(folder: Path) -> list[Path]:
-    entries = (entry for entry in folder.iterdir() if entry.name.isascii() and entry.name.isdigit())
+    entries = (entry for entry in folder.iterdir() if number(entry) is not None)
     return sorted(entries, key=lambda entry: int(entry.name))

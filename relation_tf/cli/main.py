@@ -12,17 +12,32 @@ from typing import NoReturn
 
 from absl import flags
 
-from relation_tf.cli import compare, convert, distill, evaluate, options, predict, train, tune
+from relation_tf.cli import (
+    compare,
+    convert,
+    distill,
+    evaluate,
+    explain,
+    options,
+    pipeline,
+    predict,
+    serve,
+    train,
+    tune,
+)
 from relation_tf.errors import RelationError, unknown
 
 COMMANDS = {
     "train": train,
     "evaluate": evaluate,
     "predict": predict,
+    "explain": explain,
     "convert": convert,
     "compare": compare,
     "tune": tune,
     "distill": distill,
+    "serve": serve,
+    "pipeline": pipeline,
 }
 
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}

@@ -6,7 +6,8 @@ from typing import Any
 
 from absl import flags
 
-from relation_tf.errors import excerpt
+from relation_tf.errors import excerpt, located
+from relation_tf.examples import Example
 
 SOURCE = "a file, a folder, - for standard input, or a corpus such as semeval2010:train"
 
@@ -45,6 +46,22 @@ def text(values: flags.FlagValues, name: str, meaning: str, default: str | None 
 
 def model_dir(values: flags.FlagValues) -> None:
     text(values, "model_dir", "A trained model's folder (its newest version), or one version.")
+
+
+def examples(values: flags.FlagValues) -> None:
+    text(values, "input", f"The examples: {SOURCE}.")
+    flags.DEFINE_multi_string("text", None, "A text with <e1> and <e2> markers", values)
+
+
+def chosen_examples(values: flags.FlagValues) -> list[Example]:
+    from relation_tf.corpora import markers, sources
+
+    if (values.input is None) == (values.text is None):
+        raise flags.Error("Give either --input or --text")
+    if values.text is None:
+        return sources.read(values.input)
+    with located("--text"):
+        return [markers.parse_marked(marked) for marked in values.text]
 
 
 def metric(values: flags.FlagValues, default: str) -> None:

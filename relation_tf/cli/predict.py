@@ -8,7 +8,6 @@ from absl import flags
 
 import relation_tf
 from relation_tf.cli import options
-from relation_tf.errors import located
 
 REQUIRED = ("model_dir",)
 
@@ -16,21 +15,13 @@ REQUIRED = ("model_dir",)
 def define(values: flags.FlagValues) -> None:
     options.model_dir(values)
     options.output(values)
-    options.text(values, "input", f"The examples: {options.SOURCE}.")
-    flags.DEFINE_multi_string("text", None, "A text with <e1> and <e2> markers", values)
+    options.examples(values)
 
 
 def run(values: flags.FlagValues) -> None:
     from relation_tf.cli.printing import write
-    from relation_tf.corpora.markers import parse_marked
     from relation_tf.corpora.output import Output
 
-    if (values.input is None) == (values.text is None):
-        raise flags.Error("Give either --input or --text")
     output = Output.checked(values.to, values.out, values.input)
-    if values.text:
-        with located("--text"):
-            examples = [parse_marked(text) for text in values.text]
-    else:
-        examples = relation_tf.read(values.input)
+    examples = options.chosen_examples(values)
     write(output, relation_tf.load(values.model_dir).predict(examples))

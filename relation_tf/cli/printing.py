@@ -9,17 +9,21 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from relation_tf.corpora import jsonl
 from relation_tf.corpora.output import Output
-from relation_tf.errors import listed
+from relation_tf.errors import excerpt, listed
+from relation_tf.evaluation.significance import Rival
 from relation_tf.examples import Example, Prediction
 from relation_tf.tuning.space import described
 
 if TYPE_CHECKING:  # They bring in SciPy, which `convert` should not wait for.
     from relation_tf.api import Model
+    from relation_tf.evaluation.explanations import Explanation
     from relation_tf.evaluation.folds import Comparison
+    from relation_tf.pipeline.lineage import Run
     from relation_tf.tuning.results import SearchResult
 
-_SIGNIFICANT = 0.05
+_WORDS_SHOWN = 5
 _SLICE_NAMES = {"within": "within a sentence", "across": "across sentences"}
 
 
@@ -27,6 +31,35 @@ def write(output: Output, records: Iterable[Example | Prediction]) -> None:
     text = output.write(records)
     if output.path is None:
         sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the terminal's encoding.
+
+
+def print_record(explanation: Explanation) -> None:
+    sys.stdout.buffer.write(
+        jsonl.as_line(explanation.to_record()).encode(errors="backslashreplace")
+    )
+
+
+def print_explanation(explanation: Explanation) -> None:
+    prediction, words = explanation.prediction, explanation.words
+    example = prediction.example
+    head, tail = (
+        excerpt(each.mention(example.text) or each.type) for each in (example.head, example.tail)
+    )
+    name = f"{_printable(example.id)}: " if example.id else ""
+    print(f"{name}{head}, {tail}: {_printable(prediction.predicted)} ({prediction.score:.3f})")
+    for side, sign, ranked in (("for", 1, words), ("against", -1, words[::-1])):
+        weighty = [word for word in ranked[:_WORDS_SHOWN] if sign * word.weight >= 0.05]
+        shown = ", ".join(f"{_printable(word.text)} {word.weight:+.1f}" for word in weighty)
+        print(f"  {side + ':':9}{shown or 'no single word'}")
+
+
+def print_run(run: Run) -> None:
+    for stage, outcome in run.lineage.stages.items():
+        print(f"{stage:12}{outcome}")
+    verdict = {True: f"Blessed. {run.reason}", False: "Not blessed.", None: run.reason}[run.blessed]
+    print(f"\n{run.reason if run.lineage.restores else verdict}")
+    print(f"Pushed {run.pushed}" if run.pushed else "Nothing pushed.")
+    print(f"Lineage: {run.record}" + f"\nReport: {run.report}" * bool(run.report))
 
 
 def print_trained(model: Model) -> None:
@@ -145,16 +178,16 @@ def _headline(scores: Mapping[str, Any], scored: str) -> str:
         " (95% interval {:.1f} to {:.1f})".format(*ends) if (ends := scores["interval"]) else ""
     )
     line = f"{scores['metric']} {scores['f1']:.2f}{interval} on {scores['examples']} {scored}"
-    return f"{line}\n{_lead(scores['against'])}" if scores["against"] else line
+    return f"{line}\n{_lead(Rival(**scores['against']))}" if scores["against"] else line
 
 
-def _lead(rival: Mapping[str, Any]) -> str:
-    verdict = "is unlikely to be luck" if rival["p_value"] < _SIGNIFICANT else "may be luck"
-    if 2 * 0.5 ** rival["documents"] >= _SIGNIFICANT:
+def _lead(rival: Rival) -> str:
+    verdict = "is unlikely to be luck" if rival.is_significant else "may be luck"
+    if not rival.can_tell:
         verdict = "cannot be told from luck with fewer than six documents"
     return (
-        f"The other model has {rival['f1']:.2f}. The difference, {rival['difference']:+.2f}, "
-        f"{verdict} (p = {rival['p_value']:.3f}; documents or texts: {rival['documents']})."
+        f"The other model has {rival.f1:.2f}. The difference, {rival.difference:+.2f}, "
+        f"{verdict} (p = {rival.p_value:.3f}; documents or texts: {rival.documents})."
     )
 
 

@@ -1,7 +1,7 @@
 """The native format: one JSON object a line."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from relation_tf.errors import RelationError, located
@@ -20,12 +20,15 @@ def read(lines: Sequence[str]) -> Iterator[Example]:
 
 
 def write(items: Iterable[Example | Prediction]) -> Iterator[str]:
-    for record in items:
-        line = json.dumps(record.to_record(), ensure_ascii=False)
-        # JSON allows these in a string, but many readers of lines would split at them.
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        yield line + "\n"
+    return (as_line(item.to_record()) for item in items)
+
+
+def as_line(record: Mapping[str, Any]) -> str:
+    text = json.dumps(record, ensure_ascii=False)
+    # JSON allows these in a string, but many readers of lines would split at them.
+    for separator in "\x85\u2028\u2029":
+        text = text.replace(separator, f"\\u{ord(separator):04x}")
+    return text + "\n"
 
 
 def records(lines: Sequence[str]) -> Iterator[tuple[str, object]]:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from relation_tf.bundles.predictor import Predictor
 from relation_tf.corpora.splits import group_numbers, groups
 from relation_tf.errors import RelationError, excerpt, listed
 from relation_tf.evaluation import metrics
 from relation_tf.evaluation.metrics import METRICS, Indices, Tally, percent
 from relation_tf.evaluation.significance import Rival, paired_test
 from relation_tf.evaluation.slices import slices_of
-from relation_tf.examples import Prediction, text_hash
+from relation_tf.examples import Example, Prediction, text_hash
 from relation_tf.labels import MAX_LABELS, LabelSet
 
 logger = logging.getLogger(__name__)
@@ -75,6 +76,17 @@ class Scores:
 
     def to_record(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def score_bundle(
+    predictor: Predictor, examples: Sequence[Example], metric: str | None, rival: Predictor | None
+) -> tuple[list[Prediction], Scores]:
+    """A bundle's answers and their scores, by default under the metric of its training."""
+    manifest, seen, others = predictor.bundle.manifest, predictor.bundle.text_hashes(), []
+    if rival:
+        seen, others = seen | rival.bundle.text_hashes(), rival.predict(examples)
+    predictions, metric = predictor.predict(examples), metric or manifest.metric
+    return predictions, score_predictions(predictions, manifest.labels, metric, seen, True, others)
 
 
 def score_predictions(

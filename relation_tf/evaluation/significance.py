@@ -8,6 +8,7 @@ import numpy as np
 from relation_tf.evaluation.metrics import Indices
 
 _RESAMPLES = 2048
+_SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,15 @@ class Rival:
     """The chance of a difference this large, either way, if the two models were equally good."""
     documents: int
     """How many documents, or separate texts, the test resampled."""
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value < _SIGNIFICANT
+
+    @property
+    def can_tell(self) -> bool:
+        """With fewer than six documents, no difference is significant."""
+        return 2 * 0.5**self.documents < _SIGNIFICANT
 
 
 def paired_test(

@@ -5,6 +5,7 @@ import importlib.metadata
 import json
 import logging
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from relation_tf.storage import cache_folder
 logger = logging.getLogger(__name__)
 
 _BATCH = 32
+_ONE_ZONE = threading.Lock()
+"""The end of one thread's memory zone would free the words of another's."""
 
 
 class Token(NamedTuple):
@@ -68,7 +71,7 @@ class Parser:
         for start in range(0, len(texts), _BATCH):
             batch = texts[start : start + _BATCH]
             # Without the zone, spaCy would remember every new word for the life of the process.
-            with nlp.memory_zone():
+            with _ONE_ZONE, nlp.memory_zone():
                 parses = [
                     [
                         Token(word.idx, word.idx + len(word), word.tag_, word.dep_, word.head.i)

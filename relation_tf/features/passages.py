@@ -5,6 +5,8 @@ the rest of a document and its layout from reaching the model.
 """
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from relation_tf.examples import ZERO_WIDTH_SPACES, Example
@@ -31,13 +33,7 @@ class Passage:
 
 
 def passage_of(example: Example) -> Passage:
-    text = example.text
-    for space in ZERO_WIDTH_SPACES:
-        text = text.replace(space, " ")
-    head, tail = (
-        tuple(_trimmed(text, start, end) for start, end in span.ranges)
-        for span in (example.head, example.tail)
-    )
+    text, head, tail = _regular(example)
     if is_plain_sentence(text) and text == " ".join(text.split()) and (head or tail):
         return Passage(text, head, tail)  # The same as below, only faster.
     pieces: list[str] = []
@@ -52,6 +48,30 @@ def passage_of(example: Example) -> Passage:
     return Passage(
         " ".join(pieces), tuple(moved[part] for part in head), tuple(moved[part] for part in tail)
     )
+
+
+def windows_of(example: Example) -> list[tuple[int, int]]:
+    """The stretches of the example's text that its passage is made of."""
+    text, head, tail = _regular(example)
+    return _windows(text, sorted({*head, *tail}))
+
+
+def crowds(examples: Iterable[Example]) -> list[int]:
+    """For each example, how many have its passage."""
+    passages = [passage_of(example).text for example in examples]
+    counts = Counter(passages)
+    return [counts[passage] for passage in passages]
+
+
+def _regular(example: Example) -> tuple[str, Ranges, Ranges]:
+    text = example.text
+    for space in ZERO_WIDTH_SPACES:
+        text = text.replace(space, " ")
+    head, tail = (
+        tuple(_trimmed(text, start, end) for start, end in span.ranges)
+        for span in (example.head, example.tail)
+    )
+    return text, head, tail
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:

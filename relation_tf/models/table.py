@@ -10,6 +10,7 @@ A model's module, or a namespace in it that follows a colon, defines:
 
 import inspect
 from collections.abc import Mapping
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +51,16 @@ def feature_settings(name: str, config: TrainingConfig) -> dict[str, Any]:
     """The settings that a model's features depend on."""
     _, *names = inspect.signature(architecture(name).fit_featurizer).parameters
     return {setting: getattr(config, setting) for setting in names}
+
+
+def with_paths_from(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of a file in `folder`, where their relative paths start."""
+    chosen = dict(settings)
+    if isinstance(chosen.get("vectors"), str):
+        chosen["vectors"] = folder / Path(chosen["vectors"]).expanduser()
+    if "encoder" in chosen and (beside := folder / str(chosen["encoder"])).is_dir():
+        chosen["encoder"] = beside
+    return chosen
 
 
 def configured(name: str, chosen: Mapping[str, Any]) -> TrainingConfig:

@@ -11,7 +11,6 @@ relation classification", read the mean of each span and the first piece. It dep
 - Lower layers learn more slowly, and the tables of pieces and positions stay fixed.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +25,7 @@ from pydantic.dataclasses import dataclass
 from relation_tf.errors import RelationError
 from relation_tf.examples import Example
 from relation_tf.features import encoders
-from relation_tf.features.passages import passage_of
+from relation_tf.features.passages import crowds
 from relation_tf.features.piece_featurizer import PieceFeaturizer
 from relation_tf.models.encoder import Block, Dropout, Lookup, Norm, Pretrained
 from relation_tf.models.markers import Mark, Padding, Places, Pool, Roles, Scan
@@ -104,9 +103,10 @@ class Config(TrainingConfig):
         object.__setattr__(self, "max_pieces", min(self.max_pieces, encoder.positions))
 
     def suited_to(self, examples: Sequence[Example]) -> Self:
-        pairs = np.array(list(Counter(passage_of(each).text for each in examples).values()))
-        shared = self.shared == "on" or (self.shared == "auto" and pairs.mean() >= _PAIRS_TO_SHARE)
-        smallness = min(1, np.sqrt(pairs).sum() / _PLENTY) ** (1 / 3)
+        shares = 1 / np.array(crowds(examples))  # Each example's share of its passage.
+        crowded = len(shares) >= _PAIRS_TO_SHARE * round(shares.sum())
+        shared = self.shared == "on" or (self.shared == "auto" and crowded)
+        smallness = min(1, np.sqrt(shares).sum() / _PLENTY) ** (1 / 3)
         rate = (_SHARED_RATE if shared else _RATE * smallness) / _bulk(encoders.find(self.encoder))
         defaults: dict[str, Any] = _SHARED_DEFAULTS if shared else {}
         return replace(

@@ -1,6 +1,5 @@
 """Passes over an encoder's training data, in batches of equal work."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.packing import PIECES_FOR_A_PAIR, packed, rows_of
-from relation_tf.features.passages import passage_of
+from relation_tf.features.passages import crowds
 
 _SHORT = 30
 """Up to this many pieces, a length is common enough to fill a batch with different texts."""
@@ -35,7 +34,7 @@ def by_work(
     worth: NDArray[np.floating] = np.ones(len(picks))
     chance = worth
     if arrays.texts is None:
-        texts, chance = None, _crowds(examples)[picks[:, 1]] ** -0.5
+        texts, chance = None, np.array(crowds(examples))[picks[:, 1]] ** -0.5
         # The pairs of a text are equally long, and would otherwise always fill a batch together.
         blur = np.maximum(sizes - _SHORT, 0) // 3
     else:
@@ -63,10 +62,3 @@ def by_work(
 
     specs = tf.TensorSpec((None, None, 2), tf.int64), tf.TensorSpec((None,))
     return tf.data.Dataset.from_generator(endless, output_signature=specs), batches_per_pass
-
-
-def _crowds(examples: Sequence[Example]) -> NDArray[np.int64]:
-    """For each example, how many have its passage."""
-    passages = [passage_of(example).text for example in examples]
-    counts = Counter(passages)
-    return np.array([counts[passage] for passage in passages])

@@ -81,7 +81,7 @@ def bundled(fitted: Fitted, store: FeatureStore, out: Path) -> Predictor:
 def _publish(fitted: Fitted, manifest: Manifest, task: Task, out: Path) -> Predictor:
     """Writes a bundle, scores what was written, and only then gives it a version number."""
     with staging_folder(out) as staging:
-        export(fitted.network, manifest, staging)
+        export(fitted.network, fitted.featurizer, manifest, staging)
         (staging / FEATURIZER).mkdir(parents=True)
         fitted.featurizer.save(staging / FEATURIZER)
         if isinstance(fitted.featurizer, PieceFeaturizer):

@@ -114,3 +114,11 @@ class Task:
             len(self.validation),
             dict(sorted(Counter(str(each.label) for each in self.training).items())),
         )
+
+
+def checked_seed(seed: int) -> int:
+    if not isinstance(seed, int) or not 0 <= seed < 2**31:
+        raise RelationError(
+            f"The seed is {excerpt(seed)}. Choose a whole number from 0 to 2**31-1."
+        )
+    return seed

@@ -6,7 +6,6 @@ that has died, and take scores from a worker with any data. These use its servic
 
 import logging
 import os
-import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -27,15 +26,6 @@ from relation_tf.tuning.trials import IDLE_SECONDS
 logger = logging.getLogger(__name__)
 
 WAIT_SECONDS = 60.0
-_ADDRESS = re.compile(r"(?:(?P<host>[\w.-]+|\[[\da-fA-F:]+\]):)?(?P<port>\d{1,5})")
-
-
-def checked_address(written: str | int) -> str:
-    """`HOST:PORT`. A port alone is on loopback."""
-    match = _ADDRESS.fullmatch(str(written).strip())
-    if not match or int(match["port"]) >= 2**16:
-        raise RelationError(f"{excerpt(written)} is not an address. Write PORT or HOST:PORT.")
-    return f"{match['host'] or '127.0.0.1'}:{match['port']}"
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
+from relation_tf.addresses import checked_address
 from relation_tf.bundles import versions
 from relation_tf.errors import RelationError, excerpt, unknown
 from relation_tf.training.features import FeatureStore
@@ -38,7 +39,7 @@ def search(
     listen: str | int | None,
 ) -> SearchResult:
     _check(space, tuners, max_trials, out)
-    address = None if listen is None else connection.checked_address(listen)
+    address = None if listen is None else checked_address(listen)
     store = _store(task, space, seed)
     identity = records.identity_of(store.task, space, seed)
     with records.opened(out, identity) as record:
@@ -64,7 +65,7 @@ def search(
 
 def work(task: Task, space: Space, seed: int, address: str | int) -> int:
     """Runs trials for a chief until its search ends, and gives their number."""
-    address, store = connection.checked_address(address), _store(task, space, seed)
+    address, store = checked_address(address), _store(task, space, seed)
     chief = connection.RemoteChief(address, records.identity_of(store.task, space, seed))
     _prepare_features(store, space)
     count = 0

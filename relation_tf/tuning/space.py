@@ -3,7 +3,6 @@
 import itertools
 import math
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from relation_tf.corpora.sources import read_lines
+from relation_tf.corpora.toml import read_table, with_lower_keys
 from relation_tf.errors import RelationError, excerpt, located, unknown
-from relation_tf.models.table import configured
+from relation_tf.models.table import configured, with_paths_from
 
 if TYPE_CHECKING:
     from relation_tf.models.settings import TrainingConfig
@@ -42,14 +41,16 @@ class Space:
         if not isinstance(file, str | os.PathLike):
             raise RelationError(f"The space is {excerpt(file)}. Name a TOML file.")
         path = Path(file).expanduser()
+        space = cls.unchecked(path)
         with located(str(path)):
-            try:
-                table = _named(tomllib.loads("".join(read_lines(path))))
-            except tomllib.TOMLDecodeError as error:
-                raise RelationError(
-                    f"{error}. Write the space as TOML: words and paths in 'single quotes', true "
-                    "and false in lower case, and 0.1 for .1."
-                ) from None
+            space._check()
+        return space
+
+    @classmethod
+    def unchecked(cls, path: Path) -> Space:
+        """Without the model's settings, which take TensorFlow to load."""
+        with located(str(path)):
+            table = read_table(path)
             for key in table.keys() - _KEYS:
                 raise unknown("key", key, _KEYS)
             model, stop_early = table.get("model"), table.get("stop_early", True)
@@ -57,16 +58,14 @@ class Space:
                 raise RelationError('it names no model. Begin it with model = "feature_cnn".')
             if not isinstance(stop_early, bool):
                 raise RelationError("stop_early must be true or false.")
-            fixed, search = (_named(table.get(key, {})) for key in ("fixed", "search"))
-            space = cls(
+            fixed, search = (with_lower_keys(table.get(key, {})) for key in ("fixed", "search"))
+            return cls(
                 model.lower(),
                 {name: _value(name, value) for name, value in fixed.items()},
                 {name: _values(name, values) for name, values in search.items()},
                 stop_early,
                 path.parent,
             )
-            space._check()
-        return space
 
     @property
     def size(self) -> int:
@@ -82,13 +81,11 @@ class Space:
         first = next(self.points())
         return ({**first, name: value} for name in self.search for value in self.search[name])
 
+    def settings(self, point: Point) -> dict[str, Any]:
+        return with_paths_from(self.folder, {**self.fixed, **point})
+
     def config(self, point: Point) -> TrainingConfig:
-        chosen: dict[str, Any] = {**self.fixed, **point}
-        if isinstance(chosen.get("vectors"), str):
-            chosen["vectors"] = self.folder / Path(chosen["vectors"]).expanduser()
-        if "encoder" in chosen and (beside := self.folder / str(chosen["encoder"])).is_dir():
-            chosen["encoder"] = beside
-        return configured(self.model, chosen)
+        return configured(self.model, self.settings(point))
 
     def _check(self) -> None:
         if not self.search:
@@ -109,15 +106,6 @@ def described(point: Point) -> str:
     return " ".join(f"{name}={value}" for name, value in point.items())
 
 
-def _named(table: object) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise RelationError(f"expected a table such as [search], not {excerpt(table)}.")
-    named = {name.lower(): value for name, value in table.items()}
-    if len(named) < len(table):
-        raise RelationError("two keys differ only in letter case. Remove one.")
-    return named
-
-
 def _value(name: str, value: object) -> Value:
     if not isinstance(value, bool | int | float | str):
         raise RelationError(
@@ -129,7 +117,7 @@ def _value(name: str, value: object) -> Value:
 
 def _values(name: str, written: object) -> list[Value]:
     if isinstance(written, dict):
-        written = _range(name, **_named(written))
+        written = _range(name, **with_lower_keys(written))
     values = [_value(name, each) for each in (written if isinstance(written, list) else [written])]
     if not 0 < len(values) <= MAX_VALUES:
         raise RelationError(f"{excerpt(name)} needs from 1 to {MAX_VALUES} values to try.")

@@ -1,25 +1,28 @@
 """Runs a SavedModel through the C++ loader that TF Serving uses, without importing TensorFlow.
 
-Usage: c_loader.py VERSION_FOLDER TENSOR_NAMES.json INPUTS.npz OUTPUT.npy
+Usage: c_loader.py VERSION_FOLDER RUNS.json INPUTS.npz OUTPUTS.npz
+
+Each run is a pair of objects, which give the tensor of each input and of each output.
 """
 
 import ctypes
 import importlib.util
 import json
 import sys
-from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from ctypes import c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
 
 import numpy as np
 
-DATA_TYPES = {"float32": 1, "int32": 3}
+FLOAT, INTEGER, STRING = 1, 3, 7
+STRING_BYTES = 24
 
 
 class Port(ctypes.Structure):
     _fields_ = (("operation", c_void_p), ("index", c_int))
 
 
-def main(folder, names_file, inputs_file, output_file):
+def main(folder, runs_file, inputs_file, output_file):
     package = Path(importlib.util.find_spec("tensorflow").origin).parent
     library = ctypes.CDLL(
         str(
@@ -48,11 +51,33 @@ def main(folder, names_file, inputs_file, output_file):
         operation, index = name.split(":")
         return Port(call("GraphOperationByName", graph, operation.encode()), int(index))
 
+    def cell(tensor, at):
+        return c_void_p(call("TensorData", tensor).value + at * STRING_BYTES)
+
     def tensor(array):
-        shape, size = (c_int64 * array.ndim)(*array.shape), c_size_t(array.nbytes)
-        made = call("AllocateTensor", DATA_TYPES[array.dtype.name], shape, array.ndim, size)
-        ctypes.memmove(call("TensorData", made), array.tobytes(), array.nbytes)
+        kind = {"f": FLOAT, "i": INTEGER, "U": STRING}[array.dtype.kind]
+        size = c_size_t(array.size * STRING_BYTES if kind == STRING else array.nbytes)
+        made = call("AllocateTensor", kind, (c_int64 * array.ndim)(*array.shape), array.ndim, size)
+        if kind != STRING:
+            ctypes.memmove(call("TensorData", made), array.tobytes(), array.nbytes)
+            return made
+        for at, text in enumerate(map(str.encode, array.flat)):
+            call("StringInit", cell(made, at))
+            call("StringCopy", cell(made, at), text, c_size_t(len(text)))
         return made
+
+    def text(string):
+        size = call("StringGetSize", string, returns=c_size_t)
+        return ctypes.string_at(call("StringGetDataPointer", string), size).decode()
+
+    def array(tensor):
+        axes = range(call("NumDims", tensor, returns=c_int))
+        shape = [call("Dim", tensor, axis, returns=c_int64) for axis in axes]
+        if call("TensorType", tensor, returns=c_int) == STRING:
+            return np.reshape([text(cell(tensor, at)) for at in range(np.prod(shape))], shape)
+        size = call("TensorByteSize", tensor, returns=c_size_t)
+        values = np.frombuffer(ctypes.string_at(call("TensorData", tensor), size), np.float32)
+        return values.reshape(shape)
 
     status, graph = call("NewStatus"), call("NewGraph")
     options, tags = call("NewSessionOptions"), (c_char_p * 1)(b"serve")
@@ -60,16 +85,18 @@ def main(folder, names_file, inputs_file, output_file):
         "LoadSessionFromSavedModel", options, None, folder.encode(), tags, 1, graph, None, status
     )
     check()
-    names, inputs = json.loads(Path(names_file).read_text()), np.load(inputs_file)
-    ports = (Port * len(inputs))(*(port(names[name]) for name in inputs))
-    tensors = (c_void_p * len(inputs))(*(tensor(inputs[name]) for name in inputs))
-    wanted, result = port(names["probabilities"]), c_void_p()
-    fetch = (byref(wanted), byref(result), 1)
-    call("SessionRun", session, None, ports, tensors, len(inputs), *fetch, None, 0, None, status)
-    check()
-    size = call("TensorByteSize", result, returns=c_size_t)
-    values = np.frombuffer(ctypes.string_at(call("TensorData", result), size), np.float32)
-    np.save(output_file, values.reshape(call("Dim", result, 0, returns=c_int64), -1))
+    arrays, found = np.load(inputs_file), {}
+    for inputs, outputs in json.loads(Path(runs_file).read_text()):
+        given, wanted = (
+            (Port * len(side))(*map(port, side.values())) for side in (inputs, outputs)
+        )
+        tensors = (c_void_p * len(inputs))(*(tensor(arrays[name]) for name in inputs))
+        results = (c_void_p * len(outputs))()
+        feed, fetch = (given, tensors, len(inputs)), (wanted, results, len(outputs))
+        call("SessionRun", session, None, *feed, *fetch, None, 0, None, status)
+        check()
+        found |= {name: array(c_void_p(each)) for name, each in zip(outputs, results, strict=True)}
+    np.savez(output_file, **found)
     assert "tensorflow" not in sys.modules
 
 

@@ -21,6 +21,8 @@ from relation_tf.corpora.markers import mark, parse_marked
 from relation_tf.features.featurizers import inputs_for
 from relation_tf.models.table import MODELS, architecture, feature_settings
 from relation_tf.training.export import export
+from tests.conftest import SMALL_TRANSFORMER
+from tests.tf_serving import text_inputs
 
 PAGES = "The weather stayed dry for a month. Nobody minded.\n\n" * 300
 TEXT = "Ada Obi founded Acme Labs in Lagos."
@@ -46,13 +48,7 @@ KINDS = [*MODELS, "transformer,shared"]
 def settings_of(name, shared):
     if name != "transformer":
         return {"epochs": 3}
-    return {
-        "epochs": 3,
-        "layers": 2,
-        "batch_size": 16,
-        "enough_steps": 1,
-        "shared": "on" if shared else "off",
-    }
+    return {**SMALL_TRANSFORMER, "shared": "on" if shared else "off"}
 
 
 def probabilities(model, examples):
@@ -60,10 +56,9 @@ def probabilities(model, examples):
 
 
 @pytest.fixture(scope="module", params=KINDS)
-def model(request, demo, tmp_path_factory):
-    out = tmp_path_factory.mktemp("contract")
+def model(request, demo, train_once):
     name, _, shared = request.param.partition(",")
-    return relation_tf.train(demo, name, out=out, settings=settings_of(name, shared))
+    return train_once(request.param, demo, name, settings_of(name, shared))
 
 
 def test_it_learns(model, demo_test):
@@ -101,12 +96,31 @@ def test_a_moved_bundle_answers_the_same(model, demo_test, tmp_path):
     assert relation_tf.load(tmp_path).predict(demo_test) == model.predict(demo_test)
 
 
+def test_it_answers_the_same_behind_tf_serving(model, demo_test, tf_serving):
+    tf_serving.load(model.path)
+    remote = relation_tf.load(model.path, tf_serving=tf_serving.address)
+    examples = demo_test[:40] + AWKWARD
+    tolerance = 0.1 if model.manifest.lite else 1e-5  # The server's graph is not in int8.
+    np.testing.assert_allclose(
+        probabilities(remote, examples), probabilities(model, examples), atol=tolerance
+    )
+
+
+def test_it_explains_any_valid_example(model):
+    examples = [*AWKWARD[:6], *AWKWARD[-3:]]
+    explanations = model.explain(examples)
+    assert [each.prediction for each in explanations] == model.predict(examples)
+    assert {word.text for word in explanations[4].words} == {"Acme", "hired", "Ada"}
+    assert any(word.weight for word in explanations[4].words)
+
+
 def test_a_bundle_holds_no_path_sentence_or_pickle(model, demo, root):
     files = [path for path in model.path.rglob("*") if path.is_file()]
     content = b"".join(path.read_bytes() for path in files)
     for secret in (model.path.parent, root, Path.home() / ".", *{each.text for each in demo}):
         assert str(secret).encode() not in content
-    assert {path.suffix for path in files} <= {
+    assert {path.suffix or path.name for path in files} <= {
+        "tf_serving_warmup_requests",
         ".pb",
         ".json",
         ".index",
@@ -127,21 +141,17 @@ def test_tf_servings_loader_gives_the_answers_of_the_model_in_memory(
     last = network.get_layer("logits").kernel
     last.assign(np.random.default_rng(0).normal(0, 0.05, last.shape))  # It may start at zero.
     manifest = replace(directed_model.manifest, decoding="both", calibration=Calibration(0.5, 1.0))
-    export(network, manifest, tmp_path / "1")
+    export(network, featurizer, manifest, tmp_path / "1")
 
     SavedModelRuntime(Bundle(tmp_path / "1", manifest))  # It refuses unknown operations.
 
     (graph,) = SavedModel.FromString((tmp_path / "1/saved_model.pb").read_bytes()).meta_graphs
-    signature = graph.signature_def["serving_default"]
-    tensors = {**signature.inputs, **signature.outputs}
-    assert set(signature.outputs) == {"probabilities", "labels"}
-    assert all(tensor.tensor_shape.dim[0].size == -1 for tensor in tensors.values())
-    (tmp_path / "names.json").write_text(json.dumps({k: v.name for k, v in tensors.items()}))
+    assert set(graph.signature_def["serving_default"].outputs) == {"probabilities", "labels"}
     examples = directed[:20] + AWKWARD
-    np.savez(tmp_path / "in.npz", **inputs_for("both", featurizer, examples).batch(slice(None)))
-    loader = Path(__file__).with_name("c_loader.py")
-    command = [sys.executable, loader, "1", "names.json", "in.npz", "out.npy"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+    asked = {"serving_default": inputs_for("both", featurizer, examples).batch(slice(None))}
+    if name == "transformer":
+        asked["classify_text"] = text_inputs(examples)
+    found = through_the_loader(graph, asked, tmp_path)
 
     forward, inverse = (
         np.asarray(network(featurizer.featurize(oriented).batch(slice(None))))
@@ -149,4 +159,27 @@ def test_tf_servings_loader_gives_the_answers_of_the_model_in_memory(
     )
     logits = (forward + inverse[:, labels.inverse_indices()]) / 2 / 0.5
     logits[:, labels.names.index("Other")] += 1.0
-    np.testing.assert_allclose(np.load(tmp_path / "out.npy"), softmax(logits, axis=1), atol=1e-5)
+    expected = softmax(logits, axis=1)
+    np.testing.assert_allclose(found["probabilities"], expected, atol=1e-5)
+    assert (found["labels"] == labels.names).all()
+    if name == "transformer":  # Both orientations are read, so a swap changes no answer.
+        np.testing.assert_allclose(found["score"], expected.max(axis=1), atol=1e-5)
+        assert list(found["label"]) == [labels.names[at] for at in expected.argmax(axis=1)]
+
+
+def through_the_loader(graph, asked, folder):
+    """The outputs of each signature that is asked."""
+    runs, arrays = [], {}
+    for name, inputs in asked.items():
+        signature = graph.signature_def[name]
+        tensors = [*signature.inputs.values(), *signature.outputs.values()]
+        assert all(tensor.tensor_shape.dim[0].size == -1 for tensor in tensors)
+        sides = (signature.inputs, signature.outputs)
+        runs.append([{key: tensor.name for key, tensor in side.items()} for side in sides])
+        arrays |= inputs
+    (folder / "runs.json").write_text(json.dumps(runs))
+    np.savez(folder / "in.npz", **arrays)
+    loader = Path(__file__).with_name("c_loader.py")
+    command = [sys.executable, loader, "1", "runs.json", "in.npz", "out.npz"]
+    subprocess.run(command, cwd=folder, check=True)
+    return np.load(folder / "out.npz")

@@ -1,0 +1,1 @@
+"""TFX-lite: from annotations to a live model, in cached stages."""

@@ -1,0 +1,134 @@
+"""The stages. Each fills a folder from the config and the folders of earlier ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from relation_tf.bundles import versions
+from relation_tf.bundles.bundle import Bundle
+from relation_tf.bundles.predictor import Predictor
+from relation_tf.corpora import sources
+from relation_tf.corpora.output import Output
+from relation_tf.errors import located
+from relation_tf.evaluation.report import report
+from relation_tf.evaluation.scores import Scores, score_bundle
+from relation_tf.examples import Example
+from relation_tf.models.table import configured
+from relation_tf.pipeline import validation
+from relation_tf.pipeline.config import Config
+from relation_tf.pipeline.statistics import Statistics
+from relation_tf.training.task import Task, checked_seed
+from relation_tf.tuning.space import Space
+
+REPORT = "report.html"
+
+_STATISTICS = TypeAdapter(dict[str, Statistics])
+_SCORES = TypeAdapter(Scores)
+
+
+def ingest(config: Config, folder: Path) -> None:
+    for split, source in config.sources.items():
+        _write(sources.read(source, labelled=True), folder, split)
+
+
+def statistics(config: Config, ingested: Path, folder: Path) -> None:
+    found = {split: Statistics.of(_read(ingested, split)) for split in config.sources}
+    (folder / "statistics.json").write_bytes(_STATISTICS.dump_json(found, indent=1))
+
+
+def statistics_in(folder: Path) -> dict[str, Statistics]:
+    return _STATISTICS.validate_json((folder / "statistics.json").read_bytes())
+
+
+def validate(config: Config, ingested: Path, folder: Path) -> None:
+    names = config.sources
+    splits = {split: _read(ingested, split) for split in names}
+    for split, examples in splits.items():
+        with located(str(names[split])):
+            if config.keys.whole_words:
+                validation.check_offsets(examples)
+        if split != "test":
+            with located(str(names["test"])):
+                validation.check_apart(splits["test"], examples, str(names[split]))
+
+
+def transform(config: Config, ingested: Path, folder: Path) -> None:
+    """Settles the labels, and holds out validation data."""
+    task = _task(config, ingested)
+    if config.keys.tune:
+        space = _space(config)
+        settings = space.config(next(space.points()))
+    else:
+        with located(str(config.path)):
+            settings = configured(config.model, config.settings)
+    task = task.with_validation(settings.validation_share, checked_seed(config.keys.seed))
+    _write(task.training, folder, "training")
+    _write(task.validation, folder, "validation")
+
+
+def tune(config: Config, ingested: Path, split: Path, folder: Path) -> None:
+    keys, space = config.keys, _space(config)
+    from relation_tf.tuning import search
+
+    assert keys.tune
+    task, tuners = _split_task(config, ingested, split), [keys.tune.tuner.lower()]
+    search.search(task, space, tuners, keys.tune.max_trials, keys.seed, folder, None)
+
+
+def adopt(config: Config, search: Path, folder: Path) -> None:
+    """After a search, the best trial is trained already."""
+    assert config.keys.tune
+    versions.newest(search / config.keys.tune.tuner.lower()).copy(folder / "1")
+
+
+def train(config: Config, ingested: Path, split: Path, folder: Path) -> None:
+    settings = configured(config.model, config.settings)
+    from relation_tf.training import run
+
+    task = _split_task(config, ingested, split)
+    run.train(task, config.model, settings, config.keys.seed, folder)
+
+
+def evaluate(ingested: Path, candidate: Bundle, live: Bundle | None, folder: Path) -> None:
+    """Loads the bundle from its files, as a server would."""
+    predictor, rival = Predictor.of(candidate), Predictor.of(live) if live else None
+    predictions, scores = score_bundle(predictor, _read(ingested, "test"), None, rival)
+    (folder / "scores.json").write_bytes(_SCORES.dump_json(scores))
+    (folder / REPORT).write_bytes(report("the candidate", candidate.manifest, predictions, scores))
+
+
+def scores_in(folder: Path) -> Scores:
+    return _SCORES.validate_json((folder / "scores.json").read_bytes())
+
+
+def files_in(ingested: Path) -> Mapping[str, Path]:
+    return {path.stem: path for path in sorted(ingested.glob("*.jsonl"))}
+
+
+def _task(config: Config, ingested: Path) -> Task:
+    keys = config.keys
+    dev = _read(ingested, "dev") if keys.dev else None
+    with located(str(config.path)):
+        return Task.of(
+            _read(ingested, "data"), dev, keys.negative_label, config.inverses, keys.metric
+        )
+
+
+def _split_task(config: Config, ingested: Path, split: Path) -> Task:
+    training, held = _read(split, "training"), _read(split, "validation")
+    return replace(_task(config, ingested), training=training, validation=held)
+
+
+def _space(config: Config) -> Space:
+    assert config.keys.tune
+    return Space.read(config.beside(config.keys.tune.space))
+
+
+def _read(folder: Path, split: str) -> list[Example]:
+    return sources.read(folder / f"{split}.jsonl")
+
+
+def _write(examples: Sequence[Example], folder: Path, split: str) -> None:
+    Output.checked("jsonl", folder / f"{split}.jsonl", None).write(examples)

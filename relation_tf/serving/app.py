@@ -1,0 +1,154 @@
+"""The routes, and the limits on a request."""
+
+import codecs
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import prometheus_client
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from pydantic_core import from_json, to_json
+
+from relation_tf.bundles import versions
+from relation_tf.bundles.predictor import Predictor
+from relation_tf.corpora.data import examples_of
+from relation_tf.errors import RelationError, Unavailable
+from relation_tf.evaluation import explanations
+from relation_tf.serving import schemas
+from relation_tf.serving.batcher import Batcher, Work
+from relation_tf.serving.gate import Gate
+from relation_tf.serving.live import LiveModel
+from relation_tf.serving.metrics import Metrics
+
+MAX_BODY_BYTES = 4 * 2**20
+MAX_EXAMPLES = 1000
+MAX_EXPLAINED = 10
+MAX_WAITING = 4000
+"""In examples. One to explain counts as 100, and so many bytes of a body count as one more:"""
+_BYTES_FOR_AN_EXAMPLE = 2**14
+
+_PAGE = Path(__file__).with_name("page")
+_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": schemas.Refusal, "description": meaning}
+    for status, meaning in {
+        400: "The body is not JSON.",
+        401: "The token is missing or wrong.",
+        403: "The server has no token, and was asked under another name than localhost.",
+        413: "The body is too large, or holds too many examples.",
+        422: "An example is not sound.",
+        429: "Too many examples wait.",
+        503: "TF Serving does not answer.",
+    }.items()
+}
+
+
+def application(live: LiveModel, token: str | None) -> Gate:
+    app: FastAPI = FastAPIOffline(
+        title="relation-tf",
+        version=version("relation-tf"),
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},  # It would call another host.
+        exception_handlers={RelationError: _refused, Exception: _failed},
+    )
+    metrics = Metrics()
+    batcher = Batcher(live, metrics.batches.observe)
+    metrics.queue.set_function(lambda: batcher.load)
+    metrics.version.set_function(lambda: versions.number(live.predictor.bundle.folder) or 0)
+    # The gate checks the token. This only lets the OpenAPI page ask for it.
+    bearer = [Depends(HTTPBearer(auto_error=False))] if token else []
+
+    def route(path: str, summary: str, work: Work, most: int, key: str, schema: type) -> None:
+        async def answer(request: Request) -> Response:
+            _check_room(batcher)
+            body = await _body(request)
+            examples = examples_of(_records(body, most))
+            _check_room(batcher)
+            load = len(examples) * MAX_EXAMPLES // most + len(body) // _BYTES_FOR_AN_EXAMPLE
+            answers, number = await batcher.answer(work, examples, max(load, 1))
+            content = {key: [each.to_record() for each in answers], "version": number}
+            return Response(to_json(content, inf_nan_mode="null"), media_type="application/json")
+
+        app.post(
+            path,
+            summary=summary,
+            operation_id=key,
+            dependencies=bearer,
+            responses={200: {"model": schema}, **_REFUSALS},
+            openapi_extra=schemas.request_body(most),
+        )(answer)
+
+    route(
+        "/v1/predict",
+        "Say how the two spans of each example are related",
+        *(Predictor.predict, MAX_EXAMPLES, "predictions", schemas.Predictions),
+    )
+    route(
+        "/v1/explain",
+        "Say which words decided each answer",
+        *(explanations.explain, MAX_EXPLAINED, "explanations", schemas.Explanations),
+    )
+
+    @app.get("/healthz", summary="Say which version is live")
+    async def health() -> schemas.Health:
+        bundle = live.predictor.bundle
+        number = versions.number(bundle.folder)
+        return schemas.Health(status="ok", model=bundle.manifest.model, version=number)
+
+    @app.get("/metrics", include_in_schema=False)
+    async def counts() -> Response:
+        content = prometheus_client.generate_latest(metrics.registry)
+        return Response(content, media_type=prometheus_client.CONTENT_TYPE_PLAIN_0_0_4)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(_PAGE / "index.html", headers=_POLICY)
+
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return Gate(app, token, metrics, {"/healthz", "/v1/predict", "/v1/explain"})
+
+
+def _check_room(batcher: Batcher) -> None:
+    if batcher.load >= MAX_WAITING:
+        detail = f"{MAX_WAITING} examples are waiting already. Try again in a moment."
+        raise HTTPException(429, detail, {"Retry-After": "1"})
+
+
+async def _body(request: Request) -> bytes:
+    body, stated = bytearray(), int(request.headers.get("content-length", 0))
+    if stated <= MAX_BODY_BYTES:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                break
+    if max(stated, len(body)) > MAX_BODY_BYTES:
+        limit = MAX_BODY_BYTES >> 20
+        raise HTTPException(413, f"The body is larger than {limit} MiB. Send it in several parts.")
+    return bytes(body)
+
+
+def _records(body: bytes, most: int) -> list[Any]:
+    form = 'Send {"examples": [record, ...]}'
+    try:
+        content = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
+    except ValueError as error:
+        raise HTTPException(400, f"The body is not JSON ({error}). {form}, in UTF-8.") from None
+    records = content.get("examples") if isinstance(content, dict) else None
+    if not isinstance(records, list):
+        raise RelationError(f"The body has no list of examples. {form}.")
+    if len(records) > most:
+        detail = f"The body has {len(records)} examples. Send at most {most} in a request."
+        raise HTTPException(413, detail)
+    return records
+
+
+async def _refused(request: Request, error: Exception) -> Response:
+    return JSONResponse({"detail": str(error)}, 503 if isinstance(error, Unavailable) else 422)
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    return JSONResponse({"detail": "The server failed. Its log says where."}, 500)

@@ -1,0 +1,63 @@
+"""What the OpenAPI page says of the bodies. Records check themselves, as they do in files."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from relation_tf.evaluation.explanations import Word
+from relation_tf.examples import made_up_example
+
+_TEXT, _OFFSET = {"type": "string"}, {"type": "integer", "minimum": 0}
+_SPAN = {
+    "type": "object",
+    "description": "Offsets count code points, and end is exclusive. The type DCT has none.",
+    "properties": {"start": _OFFSET, "end": _OFFSET, "type": _TEXT},
+}
+_RECORD = {
+    "type": "object",
+    "description": "Further keys, such as id, come back with the answer.",
+    "required": ["text", "head", "tail"],
+    "properties": {"text": _TEXT, "head": _SPAN, "tail": _SPAN},
+}
+_MARKED = {**_TEXT, "description": "A text with <e1> and <e2> markers."}
+
+
+def request_body(most: int) -> dict[str, Any]:
+    examples = {"type": "array", "maxItems": most, "items": {"anyOf": [_RECORD, _MARKED]}}
+    schema = {"type": "object", "required": ["examples"], "properties": {"examples": examples}}
+    content = {"schema": schema, "example": {"examples": [made_up_example().to_record()]}}
+    return {"requestBody": {"required": True, "content": {"application/json": content}}}
+
+
+class Prediction(BaseModel, extra="allow"):
+    """The example's record, and the answer."""
+
+    predicted: str
+    score: float = Field(description="The calibrated probability of `predicted`.")
+    scores: dict[str, float]
+    directed: bool = Field(True, description="False where the label carries no direction.")
+
+
+class Explanation(Prediction):
+    words: list[Word]
+
+
+class Versioned(BaseModel):
+    version: int | None = Field(description="The number of the model's folder.")
+
+
+class Predictions(Versioned):
+    predictions: list[Prediction]
+
+
+class Explanations(Versioned):
+    explanations: list[Explanation]
+
+
+class Health(Versioned):
+    status: str
+    model: str
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="The cause and the remedy.")
