@@ -76,7 +76,7 @@ def test_it_answers_as_the_model_does(client, small_transformer, demo_test):
         (b"[]", 422, "no list of examples"),
         (b'{"examples": ["unmarked"]}', 422, "example 1"),
         (
-            b'{"examples": [{"text": "a", "head": {"start": 0, "end": 9}, "tail": {"type": "DCT"}}]}',
+            b'{"examples": [{"text":"a","head":{"start":0,"end":9},"tail":{"type":"DCT"}}]}',
             422,
             "outside the text",
         ),

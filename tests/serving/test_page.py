@@ -34,7 +34,10 @@ def page(browser):
 
 
 def mark(page, side, words):
-    select = "(box, words) => box.setSelectionRange(box.value.indexOf(words), box.value.indexOf(words) + words.length)"
+    select = """(box, words) => {
+        const start = box.value.indexOf(words);
+        box.setSelectionRange(start, start + words.length);
+    }"""
     page.locator("#text").evaluate(select, words)
     page.click(f"#mark-{side}")
 
