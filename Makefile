@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test install docs
+.PHONY: demo test lint pytest install docs
 
 demo: $(INSTALLED)
 	$(BIN)/relation-tf train --data examples/demo/train.jsonl --out savedmodels/demo
@@ -13,11 +13,15 @@ demo: $(INSTALLED)
 	$(BIN)/relation-tf predict --model_dir savedmodels/demo \
 		--text "After a decade in banking, <e1>Imogen Achterberg</e1> founded <e2>Larkspur Foods</e2>."
 
-test: $(INSTALLED)
+test: lint pytest
+
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: $(INSTALLED)
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 install: $(INSTALLED)

@@ -71,16 +71,20 @@ def _new_record(config: Config) -> tuple[str, Path]:
 
 def _checked_data(config: Config, cache: Cache, lineage: Lineage) -> Path:
     """Ingest, statistics and validate. Later stages depend on the examples, not their files."""
-    files = {split: sources.files_of(source) for split, source in config.sources.items()}
-    names = {split: [file and file.name for file in files[split]] for split in files}
-    key = key_of(files, names, version("relation-tf"))
-    ingested = cache.result("ingest", key, partial(stages.ingest, config))
+    key = _files_key(config)
+
+    def ingest(folder: Path) -> None:
+        stages.ingest(config, folder)
+        if _files_key(config) != key:
+            raise RelationError("The data changed while it was read. Run again once it is saved.")
+
+    ingested = cache.result("ingest", key, ingest)
     lineage.hashes = {split: checksum(path) for split, path in stages.files_in(ingested).items()}
-    key = key_of(lineage.hashes)
-    described = cache.result("statistics", key, partial(stages.statistics, config, ingested))
+    examples = key_of(lineage.hashes)
+    described = cache.result("statistics", examples, partial(stages.statistics, config, ingested))
     lineage.statistics = found = stages.statistics_in(described)
-    key = key_of(lineage.hashes, config.keys.whole_words)
-    cache.result("validate", key, partial(stages.validate, config, ingested))
+    checks = key_of(examples, config.keys.whole_words)
+    cache.result("validate", checks, partial(stages.validate, config, ingested))
 
     notes = changes(found["data"].counts, found["test"], "the training data")
     lineage.notes = [f"The test data has {note}" for note in notes]
@@ -93,6 +97,12 @@ def _checked_data(config: Config, cache: Cache, lineage: Lineage) -> Path:
     for note in lineage.notes:
         logger.warning(note)
     return ingested
+
+
+def _files_key(config: Config) -> str:
+    """With the release, whose readers may differ from another's."""
+    files = {split: sources.files_of(source) for split, source in config.sources.items()}
+    return key_of(files, version("relation-tf"))
 
 
 def _recipe(config: Config, hashes: dict[str, str]) -> str:

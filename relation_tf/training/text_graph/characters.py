@@ -36,8 +36,9 @@ def any_word(words: Iterable[str]) -> str:
 
 def among(codes: tf.Tensor, characters: Iterable[str]) -> tf.Tensor:
     """For each code point, whether it is one of a few characters."""
-    listed = np.array([ord(character) for character in characters], np.int32)
-    return tf.reduce_any(tf.equal(tf.expand_dims(codes, 1), listed), axis=1)
+    listed = [ord(character) for character in characters]
+    flags = np.isin(np.arange(max(listed) + 2), listed)
+    return tf.gather(flags, tf.minimum(codes, len(flags) - 1))
 
 
 def strings(codes: tf.Tensor, edges: tf.Tensor) -> tf.Tensor:
