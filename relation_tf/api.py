@@ -71,7 +71,11 @@ class Model:
 
         The headline is the metric of training, unless one is named. `report` is an HTML file.
         """
-        page = None if report is None else output.checked_path(report, _source(data), "--report")
+        page = (
+            None
+            if report is None
+            else output.checked_path(_path(report, "report"), _source(data), "--report")
+        )
         metric, examples = checked_metric(metric or self.manifest.metric), labelled_examples(data)
         rival = None if against is None else _loaded(against, "against")._predictor
         predictions, found = scores.score_bundle(self._predictor, examples, metric, rival)
@@ -101,7 +105,7 @@ def train(
     metric: str | None = None,
 ) -> Model:
     """Trains on examples or a source, and writes the next version under the folder `out`."""
-    model, destination = model.lower(), Path(out).expanduser()
+    model, destination = model.lower(), _path(out, "out")
     versions.check_destination(destination)
     task = _task(data, dev, seed, negative_label, inverse, metric)
     config = configured(model, settings or {})
@@ -121,7 +125,7 @@ def distill(
     settings: Mapping[str, Any] | None = None,
 ) -> Model:
     """Trains a `transformer` on a teacher's probabilities, with the teacher's labels and metric."""
-    destination, predictor = Path(out).expanduser(), _loaded(teacher, "teacher")._predictor
+    destination, predictor = _path(out, "out"), _loaded(teacher, "teacher")._predictor
     versions.check_destination(destination)
     manifest = predictor.bundle.manifest
     examples = labelled_examples(data)
@@ -170,7 +174,7 @@ def tune(
 ) -> SearchResult:
     """Searches the space in a TOML file, or resumes the search in the folder `out`."""
     task = _task(data, dev, seed, negative_label, inverse, metric)
-    searched, folder = Space.read(space), Path(out).expanduser()
+    searched, folder = Space.read(space), _path(out, "out")
     from relation_tf.tuning import search
 
     return search.search(task, searched, _names(tuners), max_trials, seed, folder, listen)
@@ -200,7 +204,7 @@ def load(model_dir: PathName, *, tf_serving: str | None = None) -> Model:
 
     With `tf_serving`, its graph runs in the TF Serving at HOST:PORT, or HOST:PORT/NAME.
     """
-    bundle = Bundle.open(versions.newest(Path(model_dir).expanduser()))
+    bundle = Bundle.open(versions.newest(_path(model_dir, "model_dir")))
     return Model(Predictor.of(bundle, tf_serving))
 
 
@@ -210,21 +214,21 @@ def serve(
     """Answers HTTP requests with the newest version under a folder, until it is interrupted."""
     from relation_tf.serving import server
 
-    server.serve(Path(model_dir).expanduser(), host, port, tf_serving)
+    server.serve(_path(model_dir, "model_dir"), host, port, tf_serving)
 
 
 def run_pipeline(config: PathName) -> Run:
     """Runs the pipeline in a TOML file. A model that is not `blessed` is not `pushed`."""
     from relation_tf.pipeline import run
 
-    return run.run(config)
+    return run.run(_path(config, "config"))
 
 
 def roll_back(config: PathName, *, to: int | None = None) -> Run:
     """Publishes the model before the live one, or that of version `to`, as a new version."""
     from relation_tf.pipeline import run
 
-    return run.roll_back(config, to)
+    return run.roll_back(_path(config, "config"), to)
 
 
 def convert(data: Data, to: str = "jsonl", out: PathName | None = None) -> str:
@@ -245,6 +249,12 @@ def _loaded(model: Model | PathName, name: str) -> Model:
     if not isinstance(model, Model | str | os.PathLike):
         raise RelationError(f"{name} is {excerpt(model)}. Give one model or its folder.")
     return model if isinstance(model, Model) else load(model)
+
+
+def _path(value: PathName, name: str) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise RelationError(f"{name} is {excerpt(value)}. Give a path.")
+    return Path(value).expanduser()
 
 
 def _source(data: Data) -> Source | None:

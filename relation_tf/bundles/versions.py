@@ -62,7 +62,7 @@ def check_writable(model_dir: Path) -> None:
     if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
         raise RelationError(
             f"Cannot write to {model_dir}: {existing} is not a folder that you may write to. "
-            "Choose another --out."
+            "Choose another."
         )
     if _is_version(model_dir):
         raise RelationError(

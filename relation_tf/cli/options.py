@@ -23,6 +23,9 @@ def parse(values: flags.FlagValues, arguments: Sequence[str], required: Sequence
         if (meant := error.flagname.replace("-", "_")) in values:
             hint = f". Write it as --{meant}"
         raise flags.Error(f"There is no --{error.flagname} here, only {known}{hint}") from None
+    for name in values:
+        if values[name].value in [f"--{other}" for other in values]:
+            raise flags.Error(f"--{name} needs a value")
     if "set" in values:
         chosen_settings(values)  # In `--set epochs 2`, the fault is not the stray word.
     if stray and ("models" in values or "tuner" in values):

@@ -95,14 +95,20 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
 
 
 def _print_slices(scores: Mapping[str, Any]) -> None:
-    rows = {}  # By name, since the pairs with the creation time are a slice in two ways.
+    from relation_tf.evaluation.scores import Majority
+
+    # By name, since the pairs with the creation time are a slice in two ways.
+    rows: dict[str, Sequence[object]] = {}
     for slices in scores["slices"].values():
         for name, each in slices.items() if len(slices) > 1 else ():
             interval = "{:.1f} to {:.1f}".format(*ends) if (ends := each["interval"]) else ""
             rival = each["against"]
             beside = [rival["f1"], f"{rival['p_value']:.3f}"] if rival else [each["majority"]["f1"]]
             shown = _SLICE_NAMES.get(name) or _printable(name)
-            rows[name] = (shown, each["examples"], each["f1"], interval, *beside)
+            if Majority(**each["majority"]).leaves_nothing_to_find:
+                rows[name] = (shown, each["examples"], "-", "no relations")
+            else:
+                rows[name] = (shown, each["examples"], each["f1"], interval, *beside)
     if rows:
         print()
         last = ("other model", "p") if scores["against"] else ("majority",)

@@ -38,6 +38,11 @@ class Majority:
     f1: float
     accuracy: float
 
+    @property
+    def leaves_nothing_to_find(self) -> bool:
+        """Whether all examples have the negative label, so that even right answers score 0."""
+        return (self.accuracy, self.f1) == (100, 0)
+
 
 @dataclass(frozen=True)
 class Confusion:

@@ -9,7 +9,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from relation_tf.examples import Example
+from relation_tf.errors import listed
+from relation_tf.examples import DCT, Example
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.passages import passage_of
 from relation_tf.features.pieces import Cutter
@@ -72,7 +73,12 @@ class PieceFeaturizer:
         return {}
 
     def missing(self, example: Example) -> set[str]:
-        return {name for name in self.layout.expected if name not in example.given}
+        given, types = example.given, self.layout.types
+        return {
+            f"a {name} among {listed(types)}" if name in given else name
+            for name in self.layout.expected
+            if (kind := given.get(name)) != DCT and _folded(kind) not in types
+        }
 
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         layout = self.layout

@@ -1,6 +1,5 @@
 """A pipeline's TOML file."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -48,8 +47,7 @@ class Config:
     keys: Keys
 
     @classmethod
-    def read(cls, file: str | os.PathLike[str]) -> Config:
-        path = Path(file).expanduser()
+    def read(cls, path: Path) -> Config:
         with located(str(path)):
             table = _known(read_table(path), Keys)
             for name in table.keys() & {"settings", "tune"}:
@@ -125,4 +123,6 @@ def _explained(error: ValidationError) -> RelationError:
     if fault["type"] == "missing":
         return RelationError(f'{name} is missing. Add it, as in {fault["loc"][-1]} = "PATH".')
     remedy = fault["msg"].replace("Input should be", "Give")
+    if name in SPLITS:
+        remedy = "Give one path; for several files, their folder"
     return RelationError(f"{name} cannot be {excerpt(fault['input'])}. {remedy}.")

@@ -48,9 +48,17 @@ def earlier(out: Path, live: Path) -> Path:
         is_earlier = (versions.number(folder) or 0) < first
         if is_earlier and _intact_lineage(folder).recipe not in current.withdrawn:
             return folder
+    kept = ", ".join(folder.name for folder in versions.all_of(out)[:10])
     raise RelationError(
-        f"{out} has no earlier model than that of version {live.name}. Name a version with --to."
+        f"{out} has no earlier model than that of version {first}, which is live, but for any that "
+        f"were rolled back. Name a version with --to: {kept}."
     )
+
+
+def way_back(out: Path, recipe: str | None) -> str:
+    """How to restore a withdrawn model, if a version still holds it."""
+    holders = (each for each in versions.all_of(out) if _intact_lineage(each).recipe == recipe)
+    return next((f" To restore it, use --rollback --to {each.name}." for each in holders), "")
 
 
 def restored(target: Path, live: Path, started: str) -> Lineage:

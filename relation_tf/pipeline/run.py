@@ -1,7 +1,6 @@
 """Takes a config through the stages, and keeps the record."""
 
 import logging
-import os
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -24,7 +23,7 @@ from relation_tf.tuning.space import Space
 logger = logging.getLogger(__name__)
 
 
-def run(file: str | os.PathLike[str]) -> Run:
+def run(file: Path) -> Run:
     config = Config.read(file)
     versions.check_writable(config.out)
     with locked(config.work / ".lock"):
@@ -43,7 +42,7 @@ def run(file: str | os.PathLike[str]) -> Run:
         return Run(lineage, record, config.out, report)
 
 
-def roll_back(file: str | os.PathLike[str], to: int | None) -> Run:
+def roll_back(file: Path, to: int | None) -> Run:
     """It does not wait for a run that is training, only for one that is pushing."""
     config = Config.read(file)
     out, (started, record) = config.out, _new_record(config)
@@ -87,13 +86,13 @@ def _checked_data(config: Config, cache: Cache, lineage: Lineage) -> Path:
     cache.result("validate", checks, partial(stages.validate, config, ingested))
 
     notes = changes(found["data"].counts, found["test"], "the training data")
-    lineage.notes = [f"The test data has {note}" for note in notes]
+    lineage.notes = [f"The test data {note}" for note in notes]
     if live := repository.live_version(config.out):
         earlier, summary = Lineage.of_version(live), _live_bundle(live).manifest.data
         known = earlier and earlier.statistics.get("data")
         counts = known.counts if known else {"labels": summary.label_counts}
         notes = changes(counts, found["data"], f"the data of version {live.name}")
-        lineage.notes += [f"The training data has {note}" for note in notes]
+        lineage.notes += [f"The training data {note}" for note in notes]
     for note in lineage.notes:
         logger.warning(note)
     return ingested
@@ -148,7 +147,9 @@ def _decided(
         is_live = earlier.recipe == lineage.recipe
         if lineage.recipe in earlier.withdrawn:
             cache.mark("skipped", "evaluate", "bless", "push")
-            lineage.reason = "This model was rolled back. To restore it, use --rollback --to N."
+            lineage.reason = "This model was rolled back." + repository.way_back(
+                out, lineage.recipe
+            )
             return None
         if is_live and earlier.hashes == lineage.hashes:
             cache.mark("cached", "evaluate", "bless", "push")

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from relation_tf.bundles import versions
 from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.predictor import Predictor
-from relation_tf.corpora import sources
+from relation_tf.corpora import jsonl, sources
 from relation_tf.corpora.output import Output
 from relation_tf.errors import located
 from relation_tf.evaluation.report import report
@@ -127,7 +127,7 @@ def _space(config: Config) -> Space:
 
 
 def _read(folder: Path, split: str) -> list[Example]:
-    return sources.read(folder / f"{split}.jsonl")
+    return list(jsonl.read(sources.read_lines(folder / f"{split}.jsonl")))
 
 
 def _write(examples: Sequence[Example], folder: Path, split: str) -> None:

@@ -40,9 +40,9 @@ def changes(counts: Mapping[str, Mapping[str, int]], now: Statistics, than: str)
     """How data differs from the `counts` of other data, which `than` names."""
     before, after = counts["labels"].keys(), now.counts["labels"].keys()
     if new := sorted(after - before):
-        yield f"new labels, absent from {than}: {listed(new)}."
+        yield f"has labels that {than} lacks (new): {listed(new)}."
     if vanished := sorted(before - after):
-        yield f"vanished labels, present in {than}: {listed(vanished)}."
+        yield f"lacks labels that {than} has (vanished): {listed(vanished)}."
     for way, earlier in counts.items():
         total, later = sum(earlier.values()), now.counts[way]
         for name in sorted({*earlier, *later}):
@@ -51,7 +51,7 @@ def changes(counts: Mapping[str, Mapping[str, int]], now: Statistics, than: str)
             chance = (pooled * (1 - pooled) * (1 / total + 1 / now.examples)) ** 0.5
             if abs(fresh / now.examples - old / total) > max(_DRIFT, _STANDARD_ERRORS * chance):
                 yield (
-                    f"drift in {way}: {excerpt(name)} is {fresh / now.examples:.0%} of the "
+                    f"shows drift in {way}: {excerpt(name)} is {fresh / now.examples:.0%} of the "
                     f"examples, and {old / total:.0%} in {than}."
                 )
 

@@ -15,9 +15,10 @@ from pydantic_core import from_json, to_json
 
 from relation_tf.bundles import versions
 from relation_tf.bundles.predictor import Predictor
-from relation_tf.corpora.data import examples_of
-from relation_tf.errors import RelationError, Unavailable
+from relation_tf.corpora.markers import parse_marked
+from relation_tf.errors import RelationError, Unavailable, located
 from relation_tf.evaluation import explanations
+from relation_tf.examples import Example
 from relation_tf.serving import schemas
 from relation_tf.serving.batcher import Batcher, Work
 from relation_tf.serving.gate import Gate
@@ -66,7 +67,7 @@ def application(live: LiveModel, token: str | None) -> Gate:
         async def answer(request: Request) -> Response:
             _check_room(batcher)
             body = await _body(request)
-            examples = examples_of(_records(body, most))
+            examples = [_example(*each) for each in enumerate(_records(body, most), start=1)]
             _check_room(batcher)
             load = len(examples) * MAX_EXAMPLES // most + len(body) // _BYTES_FOR_AN_EXAMPLE
             answers, number = await batcher.answer(work, examples, max(load, 1))
@@ -144,6 +145,11 @@ def _records(body: bytes, most: int) -> list[Any]:
         detail = f"The body has {len(records)} examples. Send at most {most} in a request."
         raise HTTPException(413, detail)
     return records
+
+
+def _example(position: int, record: object) -> Example:
+    with located(f"example {position}"):
+        return parse_marked(record) if isinstance(record, str) else Example.from_record(record)
 
 
 async def _refused(request: Request, error: Exception) -> Response:

@@ -14,6 +14,7 @@ from relation_tf.errors import RelationError, Unavailable
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.5
+_FAULTS_SHOWN = 3
 
 Stamp = frozenset[tuple[Path, int, int]]
 
@@ -27,11 +28,11 @@ class LiveModel:
         versions.newest(model_dir)  # It says what is wrong with a folder that holds none.
         self._model_dir, self._tf_serving = model_dir, tf_serving
         self._loaded: Stamp | None = None
-        self._damaged: dict[Path, Stamp] = {}
+        self._damaged: dict[Path, tuple[Stamp, str]] = {}
         self._warned: set[str] = set()
         faults = list(self._renew())
         if self._loaded is None:
-            raise RelationError(faults[0])
+            raise RelationError("\n".join(faults[:_FAULTS_SHOWN]))
         self._warn(faults)
 
     @contextmanager
@@ -63,20 +64,24 @@ class LiveModel:
             stamp = _stamp(folder)
             if stamp == self._loaded:
                 return
-            if stamp != self._damaged.get(folder):
+            if stamp != self._damaged.get(folder, (None, ""))[0]:
                 try:
                     predictor = Predictor.of(Bundle.open(folder), self._tf_serving)
                     predictor.warm_up()
                 except Unavailable as error:  # TF Serving may still be loading it.
                     yield str(error)
                 except Exception as error:  # Whatever it holds, the live version must go on.
-                    self._damaged[folder] = stamp
                     is_plain = isinstance(error, RelationError)
-                    yield str(error) if is_plain else f"{folder}: it fails to load ({error!r})."
+                    fault = str(error) if is_plain else f"{folder}: it fails to load ({error!r})."
+                    self._damaged[folder] = stamp, fault
+                    if self._loaded is None:
+                        yield fault
                 else:
                     self.predictor, self._loaded = predictor, stamp
                     self._warned.clear()
                     return
+            else:  # It has not changed since, so it is no copy under way.
+                yield self._damaged[folder][1]
             if self._loaded is not None and folder == self.predictor.bundle.folder:
                 return  # Its files were damaged after loading. What is in memory is whole.
 

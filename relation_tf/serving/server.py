@@ -1,10 +1,12 @@
 """Listens, and serves until it is told to stop."""
 
+import asyncio
 import ipaddress
 import logging
 import os
 import re
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,7 +35,19 @@ def serve(model_dir: Path, host: str, port: int, tf_serving: str | None) -> None
         # Once the requests have finished, uvicorn raises again the signal that stopped it.
         with suppress(KeyboardInterrupt), live.following():
             logger.info("Serving %s at http://%s:%d", live.predictor.bundle.folder, shown, port)
-            uvicorn.Server(config).run([listener])
+            _run(uvicorn.Server(config), listener)
+
+
+def _run(server: uvicorn.Server, listener: socket.socket) -> None:
+    """A notebook's thread has an event loop already. Elsewhere uvicorn needs it, for signals."""
+    if asyncio._get_running_loop() is None:
+        server.run([listener])
+        return
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(server.run, [listener]).result()
+        finally:
+            server.should_exit = True
 
 
 def configured(app: Gate) -> uvicorn.Config:

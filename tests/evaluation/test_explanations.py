@@ -49,3 +49,10 @@ def test_a_report_does_not_replace_the_data(small_transformer, demo_test, tmp_pa
     flags = [f"--model_dir={small_transformer.path}", f"--data={data}", f"--report={data}"]
     assert (run(["evaluate", *flags]), data.read_text()) == (1, before)
     assert "is also the input. Choose another --report" in capsys.readouterr().err
+
+
+def test_a_slice_with_no_relation_shows_no_score(small_transformer, root, capsys):
+    data = root / "examples/demo/test.jsonl"
+    assert run(["evaluate", f"--model_dir={small_transformer.path}", f"--data={data}"]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["Place-Place", "14", "-", "no", "relations"] in rows

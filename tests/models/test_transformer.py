@@ -176,3 +176,9 @@ def test_less_data_gets_a_lower_rate_unless_the_user_chose(texts, pairs, chosen,
 
 def test_the_settings_hold_no_more_pieces_than_the_encoder_reads():
     assert configured("transformer", {"max_pieces": 2000}).max_pieces == 512
+
+
+def test_a_type_that_training_lacked_counts_as_missing(demo):
+    example = Example("Ada left", Span(0, 3, "PER"), Span(type="DCT"))
+    assert fitted(demo).missing(example) == {"a head_type among 'organization', 'person', 'place'"}
+    assert fitted(demo).missing(replace(example, head=Span(0, 3, "PERSON"))) == set()

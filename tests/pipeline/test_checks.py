@@ -84,7 +84,8 @@ def test_drift_is_reported_and_chance_is_not(demo):
     assert list(changes(before, Statistics.of(demo[1::2]), "before")) == []
     longer = [replace(each, text=each.text + " So it was." * 100) for each in demo[:100]]
     assert (
-        "drift in length: '1,000 or more characters' is 100% of the examples, and 0% in before."
+        "shows drift in length: '1,000 or more characters' is 100% of the examples, "
+        "and 0% in before."
     ) in changes(before, Statistics.of(longer), "before")
 
 

@@ -121,7 +121,7 @@ def test_a_rollback_is_a_new_version_that_the_next_run_leaves_alone(second, tmp_
     assert run(["pipeline", f"--config={config}", "--rollback"]) == 0
     assert weights(3) == weights(1) != weights(2)
     assert (run(["pipeline", f"--config={config}"]), versions(config)) == (0, [1, 2, 3])
-    assert "This model was rolled back" in capsys.readouterr().out
+    assert "was rolled back. To restore it, use --rollback --to 2." in capsys.readouterr().out
     with pytest.raises(RelationError, match="no earlier model"):
         relation_tf.roll_back(config)
     (config.parent / "models/3/saved_model.pb").write_text("damaged")
@@ -143,8 +143,8 @@ def test_a_bad_model_is_not_pushed_and_the_run_says_why(first, demo, tmp_path, c
         printed = capsys.readouterr()
         assert f"bless       {outcome}\npush        skipped" in printed.out
         assert "does not beat a majority-class guess" in printed.err
-    assert "new labels, absent from the data of version 1: 'from'" in caplog.text
-    assert "vanished labels, present in the data of version 1: 'born_in'" in caplog.text
+    assert "the data of version 1 lacks (new): 'from'" in caplog.text
+    assert "the data of version 1 has (vanished): 'born_in'" in caplog.text
 
 
 def test_a_search_gives_the_candidate(first, tmp_path):

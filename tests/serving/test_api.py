@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import shutil
@@ -12,6 +13,7 @@ from dataclasses import replace
 
 import httpx2
 import pytest
+import uvicorn
 
 import relation_tf
 from relation_tf import RelationError
@@ -235,3 +237,21 @@ def test_schemathesis_finds_no_server_error(client, tmp_path):
     command += ["--checks", checks, "--max-examples=30", "--seed=0", "--no-color"]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert (done.returncode, "Tested: 3" in done.stdout) == (0, True), done.stdout
+
+
+def test_it_serves_from_a_notebooks_thread(small_transformer, monkeypatch):
+    started = []
+
+    async def startup(server, sockets):
+        started.append(threading.current_thread())
+        server.should_exit = True
+
+    async def cell():
+        relation_tf.serve(small_transformer.path, port=0)
+
+    monkeypatch.setattr(uvicorn.Server, "startup", startup)
+    asyncio.run(cell())
+    assert len(started) == 1
+    assert started != [threading.current_thread()]
+    with pytest.raises(RelationError, match="Give a path"):
+        relation_tf.serve(small_transformer)

@@ -58,6 +58,9 @@ def test_selected_spans_get_their_answer_and_text_stays_text(page, client, small
     heaviest = expected.words[0]
     expect(page.locator(f'#words [title="{heaviest.weight:.2f}"]')).to_have_text(heaviest.text)
     assert (page.title(), page.locator("img").count()) == ("relation-tf", 0)
+    page.fill("#text", "😀 <e1>Maria Okafor</e1> was born in <e2>Lisbon</e2>.")
+    expect(page.locator("#text")).to_have_value("😀 Maria Okafor was born in Lisbon.")
+    expect(page.locator("#head")).to_have_text("Maria Okafor")
     page.fill("#text", "Another text.")
     expect(page.locator("#answer")).to_be_hidden()
 
@@ -67,6 +70,9 @@ def test_the_page_asks_for_the_token(page, serve, small_transformer):
     page.fill("#text", "Maria Okafor was born in Lisbon.")
     mark(page, "head", "Maria Okafor")
     mark(page, "tail", "Lisbon")
+    page.fill("#token", "“s3cret”")
+    page.press("#token", "Enter")
+    expect(page.locator("#message")).to_have_text("That is not the server's token.")
     page.fill("#token", "s3cret")
     page.press("#token", "Enter")
     expect(page.locator("#predicted")).to_have_text("born_in")

@@ -28,18 +28,23 @@ function mark(side) {
   ask();
 }
 
+function chosenExample() {
+  if (/<\/?e[12]>/i.test(text.value)) return text.value; // The server reads the markers.
+  if (!SIDES.every((side) => spans[side])) return null;
+  const typed = SIDES.map((side) => [side, { ...spans[side], type: byId(`${side}-type`).value }]);
+  return { text: text.value, ...Object.fromEntries(typed) };
+}
+
 async function ask() {
   say("");
-  if (!SIDES.every((side) => spans[side])) return;
-  const question = asked;
-  const example = { text: text.value };
-  for (const side of SIDES) example[side] = { ...spans[side], type: byId(`${side}-type`).value };
+  const [question, example, token] = [asked, chosenExample(), byId("token").value.trim()];
+  if (!example) return;
   try {
     const response = await fetch("v1/explain", {
       method: "POST",
       headers: {
         "Content-Type": "application/json",
-        ...(byId("token").value && { Authorization: `Bearer ${byId("token").value}` }),
+        ...(/^[!-~]+$/.test(token) && { Authorization: `Bearer ${token}` }),
       },
       body: JSON.stringify({ examples: [example] }),
     });
@@ -48,13 +53,18 @@ async function ask() {
     if (response.ok) return show(content.explanations[0], content.version);
     if (response.status !== 401) return say(content.detail);
     byId("access").hidden = false;
-    say("Enter the server's token.");
+    say(token ? "That is not the server's token." : "Enter the server's token.");
   } catch (error) {
     if (question === asked) say(`The server does not answer (${error.message}).`);
   }
 }
 
 function show(answer, version) {
+  if (text.value !== answer.text) text.value = answer.text; // Its markers become the spans.
+  for (const side of SIDES) {
+    const { start, end } = (spans[side] = answer[side]);
+    byId(side).textContent = [...answer.text].slice(start, end).join("");
+  }
   byId("predicted").textContent = answer.predicted;
   const direction = answer.directed === false ? "in either direction" : "from the head to the tail";
   byId("about").textContent = direction + (version === null ? "" : `, by version ${version}`);
@@ -94,7 +104,7 @@ function* stretches(answer) {
 text.addEventListener("input", () => {
   spans = {};
   for (const side of SIDES) byId(side).textContent = "";
-  say("");
+  ask();
 });
 for (const side of SIDES) byId(`mark-${side}`).addEventListener("click", () => mark(side));
 for (const id of ["head-type", "tail-type", "token"]) byId(id).addEventListener("change", ask);
