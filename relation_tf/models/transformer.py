@@ -42,7 +42,7 @@ _PLENTY = 6000
 _SHARED_DEFAULTS = {"enough_steps": 75, "batch_size": 16, "margin": 0.0, "lowest_rate": 0.6}
 _PACES = {"roles": 10, "mark": 10, "logits": 10}
 """How much faster than the encoder's last layer the new layers learn."""
-_SHARED_PACES = {"roles": 10, "scan": 3.3, "logits": 2.5}
+_SHARED_PACES = {"roles": 10, "scan": 10, "logits": 8}
 
 
 @dataclass(frozen=True, kw_only=True, config=FINITE)
