@@ -20,12 +20,17 @@ TEXT_SIGNATURE = "classify_text"
 # A model may use only these, which compute and do nothing else.
 _ALLOWED_OPERATIONS = frozenset(
     """
-    AddN AddV2 BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Erfc ExpandDims Fill GatherV2
-    GreaterEqual Identity LeakyRelu Less LogicalAnd MatMul Max Maximum Mean Minimum Mul Neg NoOp
-    OneHot Pack Pad PartitionedCall Prod Range ReadVariableOp RealDiv Relu Reshape ResourceGather
-    ReverseSequence Rsqrt SelectV2 Shape Sigmoid Softmax Split Squeeze StatefulPartitionedCall
-    StridedSlice Sub Sum Tanh TensorListFromTensor TensorListGetItem TensorListReserve
-    TensorListSetItem TensorListStack Tile Transpose Unpack While ZerosLike
+    Abs Add AddN AddV2 All Any ArgMax BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2 Const Cumsum
+    Equal Erfc ExpandDims Fill GatherV2 Greater GreaterEqual HashTableV2 Identity LeakyRelu Less
+    LessEqual LogicalAnd LogicalNot LogicalOr LookupTableFindV2 LookupTableImportV2 LowerBound
+    MatMul Max Maximum Mean Min Minimum Mul Neg NoOp NotEqual OneHot OnesLike Pack Pad
+    PartitionedCall Prod Range ReadVariableOp RealDiv ReduceJoin Relu Reshape ResourceGather
+    ReverseSequence Rsqrt ScatterNd SelectV2 Shape Sigmoid Size Softmax Split Squeeze
+    StatefulPartitionedCall StaticRegexFullMatch StaticRegexReplace StridedSlice StringLength
+    StringLower StringSplit StringStrip Sub Substr Sum Tanh TensorListFromTensor TensorListGetItem
+    TensorListReserve TensorListSetItem TensorListStack Tile TopKV2 Transpose UnicodeDecode
+    UnicodeEncode Unique Unpack UnsortedSegmentMax UnsortedSegmentMin UpperBound Where While
+    ZerosLike
     """.split()  # noqa: SIM905
 )
 

@@ -66,6 +66,9 @@ def fit_network(
     lessons = task.lessons
     loss = student_loss(lessons.temperature) if lessons else margin_loss(task.labels, config.margin)
     network.compile(optimizer_for(network, config, steps), loss, jit_compile=False)
+    # Keras would trace the step for the first batch's shape, and again each time that one differs.
+    step = tf.function(lambda batches: network.train_step(next(batches)), autograph=False)
+    network.train_function = step
     validation = Validation(network, task, features.decoding, features.validation)
     stopping = _EarlyStopping(validation, config)
     network.fit(
