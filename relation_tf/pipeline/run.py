@@ -147,9 +147,8 @@ def _decided(
         is_live = earlier.recipe == lineage.recipe
         if lineage.recipe in earlier.withdrawn:
             cache.mark("skipped", "evaluate", "bless", "push")
-            lineage.reason = "This model was rolled back." + repository.way_back(
-                out, lineage.recipe
-            )
+            remedy = repository.way_back(out, lineage.recipe)
+            lineage.reason = f"This model was rolled back.{remedy}"
             return None
         if is_live and earlier.hashes == lineage.hashes:
             cache.mark("cached", "evaluate", "bless", "push")

@@ -43,10 +43,8 @@ class Held:
     workers, chunk = 1, 1024
 
     def __init__(self, client):
-        self.runtime, self.reached, self.go = (
-            client.live.predictor.runtime,
-            *(threading.Event() for _ in "ab"),
-        )
+        self.runtime = client.live.predictor.runtime
+        self.reached, self.go = threading.Event(), threading.Event()
         client.live.predictor = replace(client.live.predictor, runtime=self)
 
     def __call__(self, batch):
