@@ -1,6 +1,7 @@
 """Starts TensorFlow and LiteRT late, and without their messages."""
 
 import ctypes
+import gc
 import importlib
 import os
 import platform
@@ -32,6 +33,13 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option, size in _MALLOC_LIMITS.items():
             ctypes.CDLL(None).mallopt(option, size)
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so each new model would add to it."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from relation_tf.bundles import versions
 from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.errors import RelationError, Unavailable
+from relation_tf.startup import return_freed_memory
 
 logger = logging.getLogger(__name__)
 
@@ -41,13 +42,16 @@ class LiveModel:
         done = threading.Event()
 
         def follow() -> None:
+            moved = False
             while not done.wait(_POLL_SECONDS):
-                before = self.predictor
+                if moved:  # By now the requests to the old version have mostly ended.
+                    return_freed_memory()
+                before = self._loaded
                 try:
                     self._warn(list(self._renew()))
                 except OSError as error:
                     self._warn([f"{error}."])
-                if self.predictor is not before:
+                if moved := self._loaded != before:
                     logger.info("Now serving %s", self.predictor.bundle.folder)
 
         watcher = threading.Thread(target=follow, name="versions")
