@@ -58,9 +58,9 @@ class Predictor:
             featurizer = load(bundle.folder / FEATURIZER, manifest.resources)
             return cls(bundle, featurizer, _runtime(bundle, tf_serving))
 
-    def warm_up(self) -> Prediction:
-        """Loads what the first answer would wait for, and gives that answer."""
-        return self._predicted([made_up_example()])[0]
+    def warm_up(self) -> None:
+        """Loads what the first answer would wait for, and fails if the model cannot answer."""
+        self._predicted([made_up_example()])
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
         """A prediction for each example, in order."""

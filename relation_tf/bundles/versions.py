@@ -13,7 +13,7 @@ MANAGED = ".pipeline"
 def newest(model_dir: Path) -> Path:
     """The folder of the highest version, or `model_dir` if it is itself a version."""
     if not model_dir.is_dir():
-        if model_dir.name.isdigit() and model_dir.parent.is_dir():
+        if number(model_dir) is not None and model_dir.parent.is_dir():
             kept = ", ".join(entry.name for entry in _numbered(model_dir.parent)[-10:]) or "none"
             raise RelationError(f"{model_dir}: no such version. Choose one of the latest: {kept}.")
         raise RelationError(
