@@ -38,6 +38,10 @@ def excerpt(value: object) -> str:
     return quoted if len(quoted) <= 60 else f"{quoted[:57]}..."
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listed(values: Sequence[object]) -> str:
     """Quotes the first few of a user's values."""
     return ", ".join(map(excerpt, values[:5])) + (

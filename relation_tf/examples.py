@@ -2,19 +2,24 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from relation_tf.errors import RelationError, excerpt, located
+
+if TYPE_CHECKING:
+    from relation_tf.documents import Document
 
 DCT = "DCT"
 """The type of a span that stands for the document's creation time. It has no offsets."""
 
 ZERO_WIDTH_SPACES = "\u200b\u2060\ufeff"
-_VISIBLE = re.compile(rf"[^\s{ZERO_WIDTH_SPACES}]")
-_DIGITS = re.compile(r"\s*\d{1,18}\s*")
-_ANSWER_KEYS = ("predicted", "score", "scores", "directed")
+VISIBLE = rf"[^\s{ZERO_WIDTH_SPACES}]"
+_WORDS = re.compile(f"{VISIBLE}(?:.*{VISIBLE})?", re.DOTALL)
+_WHOLE = re.compile(r"\s*(\d{1,15}(?:[.,]00?|\.\d+[eE]\+\d\d?)?)\s*")
+ANSWER_KEYS = ("predicted", "score", "scores", "directed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +44,19 @@ class Span:
                     f"a span of type {DCT} is outside the text. Remove its offsets."
                 )
             return
-        start, end = _checked_range(self.start, self.end)
-        parts = tuple(sorted(_checked_range(*part) for part in self.parts))
+        start, end = checked_range(self.start, self.end)
+        parts = tuple(sorted(checked_range(*part) for part in self.parts))
         if parts and (parts[0][0], max(stop for _, stop in parts)) != (start, end):
             raise RelationError("start and end must be the first and last offset of the parts.")
         object.__setattr__(self, "start", start)
         object.__setattr__(self, "end", end)
         object.__setattr__(self, "parts", parts)
+
+    @classmethod
+    def over(cls, ranges: Sequence[tuple[int, int]], **details: Any) -> Span:
+        """The span of one stretch of text, or of several."""
+        hull = min(start for start, _ in ranges), max(end for _, end in ranges)
+        return cls(*hull, parts=tuple(ranges) if len(ranges) > 1 else (), **details)
 
     @property
     def ranges(self) -> tuple[tuple[int, int], ...]:
@@ -58,8 +69,25 @@ class Span:
         """The span's words in `text`."""
         return " ".join(text[start:end] for start, end in self.ranges)
 
+    @property
+    def hull(self) -> tuple[int, int]:
+        return self.start or 0, self.end or 0
+
+    def trimmed_hull(self, text: str) -> tuple[int, int]:
+        """Without white space at its edges."""
+        words = _WORDS.search(text, *self.hull)
+        return words.span() if words else self.hull
+
+    def moved(self, by: int) -> Span:
+        if not (by and self.ranges):
+            return self
+        ranges = [(start + by, end + by) for start, end in self.ranges]
+        return Span.over(ranges, type=self.type, id=self.id, extra=self.extra)
+
     @classmethod
     def from_record(cls, record: object) -> Span:
+        if isinstance(record, Span):
+            return record
         known, extra = _split_keys(record, ("start", "end", "type", "id", "parts"))
         parts = known.get("parts", [])
         if not isinstance(parts, list) or not all(
@@ -69,8 +97,8 @@ class Span:
         return cls(
             known.get("start"),
             known.get("end"),
-            _name(known, "type"),
-            _name(known, "id"),
+            name_in(known, "type"),
+            name_in(known, "id"),
             tuple((start, end) for start, end in parts),
             extra,
         )
@@ -86,7 +114,8 @@ class Example:
     """An ordered pair of spans in a text, with its label where that is known.
 
     `document` groups examples for splits, and `fields` carries further columns for a model.
-    `extra` keeps the keys of its record that have no meaning here.
+    `extra` keeps the keys of its record that have no meaning here. `place` is the file and line
+    that it was read from, and `source` the annotated document.
     """
 
     text: str
@@ -97,6 +126,8 @@ class Example:
     document: str | None = None
     fields: Mapping[str, str] = field(default_factory=dict, hash=False)
     extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    place: str = field(default="", compare=False, repr=False, kw_only=True)
+    source: Document | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -115,7 +146,17 @@ class Example:
             ) from None
         for role, span in (("head", self.head), ("tail", self.tail)):
             with located(role):
-                _check_within(span, self.text)
+                check_within(span, self.text)
+
+    def found_at(self, place: str) -> Example:
+        """Notes the place of a new example. A copy would check itself again."""
+        object.__setattr__(self, "place", place)
+        return self
+
+    def named(self, position: int) -> str:
+        """How a message points at it, where it stands at a position in a list."""
+        identifier = f" (id {excerpt(self.id)})" if self.id else ""
+        return f"{self.place or f'example {position + 1}'}{identifier}"
 
     @property
     def head_first(self) -> bool | None:
@@ -146,7 +187,7 @@ class Example:
         return replace(self, head=head, tail=tail, fields={})
 
     @classmethod
-    def from_record(cls, record: object) -> Example:
+    def from_record(cls, record: object, source: Document | None = None) -> Example:
         """Builds an example from a native JSON object."""
         known, extra = _split_keys(
             record, ("text", "head", "tail", "label", "id", "document", "fields")
@@ -161,8 +202,8 @@ class Example:
             head = Span.from_record(known["head"])
         with located("tail"):
             tail = Span.from_record(known["tail"])
-        names = {key: _name(known, key) for key in ("label", "id", "document")}
-        return cls(known["text"], head, tail, **names, fields=known.get("fields", {}), extra=extra)
+        names = name_in(known, "label"), name_in(known, "id"), name_in(known, "document")
+        return cls(known["text"], head, tail, *names, known.get("fields", {}), extra, source=source)
 
     def to_record(self) -> dict[str, Any]:
         known = _present(
@@ -192,10 +233,20 @@ class Prediction:
 
     def to_record(self) -> dict[str, Any]:
         record = self.example.to_record()
-        for key in _ANSWER_KEYS:
+        for key in ANSWER_KEYS:
             record.pop(key, None)  # An earlier model's answer, when predictions are read back.
         record.update(predicted=self.predicted, score=self.score, scores=dict(self.scores))
         return record if self.directed else {**record, "directed": False}
+
+
+def example_of(item: Example | Prediction) -> Example:
+    return item.example if isinstance(item, Prediction) else item
+
+
+def answer_of(item: Example | Prediction) -> str | None:
+    """The predicted label, also of a prediction read back from a file, and else the true one."""
+    answer = item.predicted if isinstance(item, Prediction) else item.extra.get("predicted")
+    return str(answer) if answer else example_of(item).label
 
 
 def made_up_example() -> Example:
@@ -203,31 +254,38 @@ def made_up_example() -> Example:
     return Example("A bright comet followed the long winter.", Span(9, 14), Span(33, 39))
 
 
+@lru_cache(maxsize=16)  # The pairs of a long text follow each other.
 def text_hash(text: str) -> str:
     """Identifies a text, whatever its spacing and letter case, without revealing it."""
     return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=8).hexdigest()
 
 
-def _checked_range(start: Any, end: Any) -> tuple[int, int]:
-    start, end = (
-        int(offset) if isinstance(offset, str) and _DIGITS.fullmatch(offset) else offset
-        for offset in (start, end)
-    )
-    for name, offset in (("start", start), ("end", end)):
-        # Data frames save 7 as 7.0 and hand it over as a NumPy integer; tables make it "7".
-        whole = hasattr(offset, "__index__") or (isinstance(offset, float) and offset.is_integer())
-        if isinstance(offset, bool) or not whole or offset < 0:
-            raise RelationError(
-                f"{name} is {excerpt(offset)}. Give a character offset: a whole number from 0 up."
-            )
+def whole_number(value: Any) -> int | None:
+    """Data frames save 7 as 7.0 and hand it over as a NumPy integer; tables make it "7"."""
+    if isinstance(value, str):
+        value = float(match[1].replace(",", ".")) if (match := _WHOLE.fullmatch(value)) else None
+    whole = hasattr(value, "__index__") or (isinstance(value, float) and value.is_integer())
+    return int(value) if whole and not isinstance(value, bool) and value >= 0 else None
+
+
+def checked_offset(name: str, value: Any) -> int:
+    if (offset := value if type(value) is int and value >= 0 else whole_number(value)) is None:
+        raise RelationError(
+            f"{name} is {excerpt(value)}. Give a character offset: a whole number from 0 up."
+        )
+    return offset
+
+
+def checked_range(start: Any, end: Any) -> tuple[int, int]:
+    start, end = checked_offset("start", start), checked_offset("end", end)
     if start >= end:
         raise RelationError(
             f"the span from {start} to {end} is empty. end is exclusive: make it larger than start."
         )
-    return int(start), int(end)
+    return start, end
 
 
-def _check_within(span: Span, text: str) -> None:
+def check_within(span: Span, text: str) -> None:
     if not isinstance(span, Span):
         raise RelationError(f"expected a Span(start, end), not {excerpt(span)}.")
     for start, end in span.ranges:
@@ -236,7 +294,7 @@ def _check_within(span: Span, text: str) -> None:
                 f"the span from {start} to {end} is outside the text, which has {len(text)} "
                 "characters. Count offsets in Unicode code points, from 0."
             )
-        if not _VISIBLE.search(text, start, end):
+        if not _WORDS.search(text, start, end):
             raise RelationError(
                 f"the span from {start} to {end} is empty but for white space. Move it to a word."
             )
@@ -264,7 +322,7 @@ def _split_keys(record: object, keys: tuple[str, ...]) -> tuple[dict[str, Any], 
     return known, extra
 
 
-def _name(record: Mapping[str, Any], key: str) -> str | None:
+def name_in(record: Mapping[str, Any], key: str) -> str | None:
     """Reads a label or an identifier, which files also give as a number or a boolean."""
     value = record.get(key)
     if isinstance(value, bool):

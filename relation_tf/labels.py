@@ -3,6 +3,7 @@
 import difflib
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 MAX_LABELS = 1000
 
-_NEGATIVE = {"other", "no_relation", "norelation", "none", "na", "n/a"}
+_NEGATIVE = {"other", "no_relation", "norelation", "no_rel", "none", "na", "n/a"}
 _MAYBE_NEGATIVE = {"false", "0", "negative", "no", "o", "null", "unrelated", "not_related"}
 _TEMPORAL_INVERSES = (
     ("before", "after"),
@@ -72,15 +73,43 @@ class LabelSet:
         """This set's spelling of a label from another file; an unknown label stays as it is."""
         if label in self.names:
             return label
-        for name in self.names:
-            if _plain(name) == _plain(label):
-                return name
+        if (name := spelt_as_in(self.names, label)) != label:
+            return name
         both_negative = {_plain(label), _plain(self.negative or "")} <= _NEGATIVE
         return self.negative if self.negative and both_negative else label
 
     def inverse_indices(self) -> list[int]:
         """For each label, the position of its inverse, or its own if it has none."""
         return [self.names.index(self.inverses.get(name, name)) for name in self.names]
+
+
+def is_usual_negative(label: str) -> bool:
+    return _plain(label) in _NEGATIVE
+
+
+def may_be_negative(label: str) -> bool:
+    return _plain(label) in _MAYBE_NEGATIVE
+
+
+def alike(labels: Iterable[str]) -> list[list[str]]:
+    """The groups of labels that differ only in case or spacing."""
+    spellings = defaultdict(list)
+    for label in sorted(set(labels)):
+        spellings[_plain(label)].append(label)
+    return [group for group in spellings.values() if len(group) > 1]
+
+
+def spelt_as_in(labels: Iterable[str], label: str) -> str:
+    return next((each for each in labels if _plain(each) == _plain(label)), label)
+
+
+def with_inverses(labels: Iterable[str], declared: Mapping[str, str]) -> set[str]:
+    """Those of the labels that say what holds for the swapped pair, too."""
+    names = sorted(set(labels))
+    paired = {
+        _plain(side) for pair in (*declared.items(), *_known_inverses(names)) for side in pair
+    }
+    return {label for label in names if _plain(label) in paired}
 
 
 def relation_of(label: str) -> str:
@@ -118,27 +147,24 @@ def _check_trainable(labels: list[str]) -> None:
             f"The data has {len(labels)} labels, past the limit of {MAX_LABELS}. "
             "Check that label holds the relation's name."
         )
-    spellings: dict[str, str] = {}
-    for label in labels:
-        if (first := spellings.setdefault(_plain(label), label)) != label:
-            raise RelationError(
-                f"The labels {excerpt(first)} and {excerpt(label)} differ only in case or "
-                "spacing. Spell them alike if they are one label, or rename one."
-            )
+    for first, second, *_ in alike(labels):
+        raise RelationError(
+            f"The labels {excerpt(first)} and {excerpt(second)} differ only in case or "
+            "spacing. Spell them alike if they are one label, or rename one."
+        )
 
 
 def _negative_label(labels: list[str], named: str | None) -> str | None:
     if named == "":
         return None
     if named is not None:
-        for label in labels:
-            if _plain(label) == _plain(named):
-                return label
+        if (label := spelt_as_in(labels, named)) in labels:
+            return label
         raise unknown("negative label", named, labels)
-    usual = [label for label in labels if _plain(label) in _NEGATIVE]
+    usual = [*filter(is_usual_negative, labels)]
     if len(usual) == 1:
         return usual[0]
-    if doubtful := usual or [label for label in labels if _plain(label) in _MAYBE_NEGATIVE]:
+    if doubtful := usual or [*filter(may_be_negative, labels)]:
         raise RelationError(
             f"{' or '.join(map(excerpt, doubtful))} may mean that no relation holds. If so, say "
             f"--negative_label={doubtful[0]!r}. If every label is a relation, say "

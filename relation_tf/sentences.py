@@ -1,7 +1,11 @@
-"""Where sentences end, by rule: it needs no parser, and looks only at the words nearby."""
+"""Where words and sentences end, by rule: it needs no parser, only the words nearby."""
 
 import re
+from bisect import bisect_left
+from functools import lru_cache
 from itertools import pairwise
+
+import regex
 
 REACH_WORDS = 80
 """How far from a span its sentence may extend."""
@@ -9,6 +13,13 @@ REACH_CHARACTERS = 2000
 """The same bound in characters, for text without spaces."""
 
 _WORD = re.compile(r"\S+")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+"""The scripts that put no space between words, for the `regex` library."""
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
+_UNSPACED_STOP = re.compile(r"[。！？]+[」』”）]*+(?=[^\s。！？])")
+# Korean has spaces, but joins its particles to the noun.
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}\p{{Hangul}}\ufe0f]]"
+_INSIDE_A_WORD = regex.compile(rf"(?<={_LETTER}){_LETTER}", regex.V1)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\u2029|\f")
 CLOSERS = "\"')]”’»"
 STOPS = ".!?…。！？"
@@ -67,13 +78,30 @@ def sentence_end(text: str, end: int) -> int:
     return word.end()
 
 
-def in_one_sentence(text: str, start: int, end: int) -> bool:
-    """Whether no sentence ends between two offsets."""
-    words = _WORD.finditer(text, max(0, start - REACH_CHARACTERS), end + REACH_CHARACTERS)
-    return not any(
-        start < word.end() < end and _ends_sentence(word, following)
-        for word, following in pairwise(words)
-    )
+def sentence_ends_within(text: str, start: int, end: int) -> int:
+    """How many sentences end from `start` to just before `end`."""
+    ends = _sentence_ends(text)
+    return max(0, bisect_left(ends, end) - bisect_left(ends, start))
+
+
+def words_in(text: str) -> int:
+    """In a script without spaces, each character counts."""
+    pieces = text.split() if text.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", text).split()
+    return sum(any(map(str.isalnum, piece)) for piece in pieces)
+
+
+def cuts_a_word(text: str, offset: int) -> bool:
+    """In a script that separates its words, or between a letter and its combining mark."""
+    return _INSIDE_A_WORD.match(text, offset) is not None
+
+
+@lru_cache(maxsize=16)
+def _sentence_ends(text: str) -> list[int]:
+    ends = [match.start() for match in _UNSPACED_STOP.finditer(text)]
+    if _MAY_END.search(text):
+        words = pairwise(_WORD.finditer(text))
+        ends += [word.end() for word, following in words if _ends_sentence(word, following)]
+    return sorted(ends)
 
 
 def _ends_sentence(word: re.Match[str], following: re.Match[str]) -> bool:

@@ -32,14 +32,23 @@ def staging_folder(parent: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Replaces a file in one step, so that a crash leaves the old one."""
+@contextmanager
+def replaced_whole(path: Path) -> Iterator[Path]:
+    """A path to write, which then replaces `path` in one step. A crash leaves the old one."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        yield path  # A pipe or a device.
+        return
     target = path.resolve()
     with staging_folder(target.parent) as staging:
-        (staging / "file").write_bytes(data)
+        yield (new := staging / "new")
         if target.exists():
-            (staging / "file").chmod(target.stat().st_mode)
-        (staging / "file").replace(target)
+            new.chmod(target.stat().st_mode)
+        new.replace(target)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with replaced_whole(path) as new:
+        new.write_bytes(data)
 
 
 def flush_folder(folder: Path) -> None:

@@ -9,6 +9,7 @@ from collections import defaultdict
 import numpy as np
 from absl import flags
 
+import relation_tf
 from relation_tf.cli import options
 from relation_tf.cli.main import main
 
@@ -25,11 +26,10 @@ def define(values: flags.FlagValues) -> None:
 
 
 def run(values: flags.FlagValues) -> None:
-    from relation_tf.corpora.data import labelled_examples
     from relation_tf.models.table import configured
     from relation_tf.training.task import Task
 
-    whole = Task.of(labelled_examples(values.data), None, None, {}, None)
+    whole = Task.of(relation_tf.read(values.data), None, None, {}, None)
     chosen = options.chosen_settings(values)
     configs = [configured("drnn", {**chosen, "reversal": mode}) for mode in values.reversals]
     from relation_tf.training.features import FeatureStore

@@ -6,8 +6,11 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from relation_tf.bundles.order import Order
+from relation_tf.bundles.threshold import Decide, decider
+from relation_tf.corpora.negatives import Pairing, Purpose
 from relation_tf.features.featurizers import Decoding
 from relation_tf.labels import LabelSet
+from relation_tf.reach import Reach
 from relation_tf.storage import read_versioned
 
 FORMAT_VERSION = 1
@@ -48,6 +51,8 @@ class Manifest:
     featurizer: str
     labels: LabelSet
     order: Order
+    reach: Reach
+    """The types and distances of the relations that it was trained on."""
     decoding: Decoding
     calibration: Calibration
     metric: str
@@ -59,6 +64,13 @@ class Manifest:
     files: dict[str, str]
     """The SHA-256 of every other file of the bundle."""
     lite: Lite | None = None
+
+    def pairing(self, purpose: Purpose) -> Pairing:
+        """How to read annotated documents for this model."""
+        return Pairing(purpose, self.labels.negative or "", self.labels.inverses, self.reach)
+
+    def decider(self, threshold: float | None) -> Decide:
+        return decider(threshold, self.labels, self.order == "both")
 
     def to_json(self) -> bytes:
         return TypeAdapter(Manifest).dump_json(self, indent=1)

@@ -1,7 +1,8 @@
 """Examples to predictions, through a bundle's own featurizer and graph."""
 
 import logging
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
@@ -18,6 +19,7 @@ from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Prediction, made_up_example
 from relation_tf.features.arrays import Batch, Spread
 from relation_tf.features.featurizers import FEATURIZERS, Featurizer, inputs_for
+from relation_tf.features.languages import check_readable
 from relation_tf.progress import progress_bar
 from relation_tf.startup import import_tensorflow
 
@@ -64,16 +66,27 @@ class Predictor:
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
         """A prediction for each example, in order."""
+        if len(examples) < _FEWEST_TO_SPREAD:
+            self._check(examples)
+            return self._predicted(examples) if examples else []
+        return [*self.stream([examples], len(examples))]
+
+    def stream(
+        self, parts: Iterable[Sequence[Example]], total: int | None = None
+    ) -> Iterator[Prediction]:
+        """The predictions for one part after another, so that no more than one is held."""
+        shown = total > _MANY if total else not sys.stdout.isatty()
+        with progress_bar("Predicting", total, shown) as advance:
+            for examples in parts:
+                self._check(examples)
+                for answered in self._by_chunk(examples):
+                    yield from answered
+                    advance(len(answered))
+
+    def _check(self, examples: Sequence[Example]) -> None:
+        check_readable(self.featurizer.unreadable, examples)
         if missing := {name for example in examples for name in self.featurizer.missing(example)}:
             _warn_of_missing(tuple(sorted(missing)))
-        if len(examples) < _FEWEST_TO_SPREAD:
-            return self._predicted(examples) if examples else []
-        predictions: list[Prediction] = []
-        with progress_bar("Predicting", len(examples), shown=len(examples) > _MANY) as advance:
-            for answered in self._by_chunk(examples):
-                predictions += answered
-                advance(len(answered))
-        return predictions
 
     def _by_chunk(self, examples: Sequence[Example]) -> Iterator[list[Prediction]]:
         """One chunk is featurized while the batches of another run, outside Python."""

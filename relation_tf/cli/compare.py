@@ -16,6 +16,7 @@ REQUIRED = ("data", "models")
 
 def define(values: flags.FlagValues) -> None:
     options.text(values, "data", f"The labelled data: {options.SOURCE}.")
+    options.reading(values)
     options.text(
         values,
         "models",
@@ -34,7 +35,7 @@ def run(values: flags.FlagValues) -> None:
     from relation_tf.cli.printing import print_comparison
 
     comparison = relation_tf.compare(
-        values.data,
+        options.source(values, "data"),
         values.models,
         folds=values.folds,
         by_row=values.by_row,

@@ -13,11 +13,17 @@ REQUIRED = ("data",)
 def define(values: flags.FlagValues) -> None:
     options.text(values, "data", f"The examples: {options.SOURCE}.")
     options.output(values)
+    options.reading(values)
+    options.labels(values)
 
 
 def run(values: flags.FlagValues) -> None:
-    from relation_tf.cli.printing import write
+    from relation_tf.api.arguments import pairing_for
+    from relation_tf.cli.writing import write
     from relation_tf.corpora.output import Output
-    from relation_tf.corpora.sources import read
+    from relation_tf.corpora.sources import stream
 
-    write(Output.checked(values.to, values.out, values.data), read(values.data))
+    source = options.source(values, "data")
+    output = Output.checked(values.to, values.out, source)
+    items = stream(source, pairing_for("convert", **options.chosen_labels(values)))
+    write(output, items, values.negative_label)

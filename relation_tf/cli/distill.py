@@ -26,10 +26,10 @@ def run(values: flags.FlagValues) -> None:
     print_trained(
         relation_tf.distill(
             values.teacher,
-            values.data,
+            options.source(values, "data"),
             out=values.out,
-            unlabelled=values.unlabelled,
-            dev=values.dev,
+            unlabelled=options.any_source(values, "unlabelled"),
+            dev=options.any_source(values, "dev"),
             seed=values.seed,
             settings=options.chosen_settings(values),
         )

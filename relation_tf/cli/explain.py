@@ -19,9 +19,10 @@ def define(values: flags.FlagValues) -> None:
 
 def run(values: flags.FlagValues) -> None:
     from relation_tf.cli.printing import print_explanation, print_record
+    from relation_tf.corpora.sources import read
 
-    examples = options.chosen_examples(values)
-    model = relation_tf.load(values.model_dir)
-    for example in examples:
+    marked, model = options.marked_examples(values), relation_tf.load(values.model_dir)
+    pairing = model.manifest.pairing("predict")
+    for example in marked or read(options.source(values, "input"), pairing):
         (explanation,) = model.explain(example)
         (print_record if values.json else print_explanation)(explanation)

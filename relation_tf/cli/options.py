@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
+import relation_tf
 from relation_tf.errors import excerpt, located
 from relation_tf.examples import Example
+
+if TYPE_CHECKING:
+    from relation_tf.corpora.sources import Source
 
 SOURCE = "a file, a folder, - for standard input, or a corpus such as semeval2010:train"
 
@@ -51,20 +55,40 @@ def model_dir(values: flags.FlagValues) -> None:
     text(values, "model_dir", "A trained model's folder (its newest version), or one version.")
 
 
+def reading(values: flags.FlagValues) -> None:
+    text(values, "format", "The data's format, where its content misleads; see docs/data.md.")
+    text(values, "columns", "A table's unusual headings, as in text=Satz,head=Von,tail=Nach.", "")
+
+
+def source(values: flags.FlagValues, name: str) -> Source:
+    return relation_tf.Source(getattr(values, name), format=values.format, columns=values.columns)
+
+
+def any_source(values: flags.FlagValues, name: str) -> Source | None:
+    return None if values[name].value is None else source(values, name)
+
+
 def examples(values: flags.FlagValues) -> None:
     text(values, "input", f"The examples: {SOURCE}.")
     flags.DEFINE_multi_string("text", None, "A text with <e1> and <e2> markers", values)
+    reading(values)
 
 
-def chosen_examples(values: flags.FlagValues) -> list[Example]:
-    from relation_tf.corpora import markers, sources
+def marked_examples(values: flags.FlagValues) -> list[Example]:
+    """Those of --text; none if there is --input."""
+    from relation_tf.corpora import listing, markers
 
     if (values.input is None) == (values.text is None):
         raise flags.Error("Give either --input or --text")
     if values.text is None:
-        return sources.read(values.input)
+        listing.paths_of(values.input)  # A wrong path need not wait for the model.
     with located("--text"):
-        return [markers.parse_marked(marked) for marked in values.text]
+        return [markers.parse_marked(marked) for marked in values.text or ()]
+
+
+def threshold(values: flags.FlagValues) -> None:
+    meaning = "Answer a relation only from this probability up, 0 to 1. Higher is more precise."
+    flags.DEFINE_float("threshold", None, meaning, flag_values=values)
 
 
 def metric(values: flags.FlagValues, default: str) -> None:
@@ -75,12 +99,21 @@ def metric(values: flags.FlagValues, default: str) -> None:
 def training_data(values: flags.FlagValues) -> None:
     text(values, "data", f"The training data: {SOURCE}.")
     text(values, "dev", "The validation data. By default a tenth of --data is held out.")
+    reading(values)
+
+
+def labels(values: flags.FlagValues) -> None:
+    text(values, "negative_label", "The label for no relation, or '' if there is none.")
+    text(values, "inverse", "Inverse labels, as in parent_of=child_of,spouse=spouse.", "")
+
+
+def chosen_labels(values: flags.FlagValues) -> dict[str, Any]:
+    return {"negative_label": values.negative_label, "inverse": values.inverse}
 
 
 def task(values: flags.FlagValues) -> None:
     """The flags of every command that trains."""
-    text(values, "negative_label", "The label for no relation, or '' if there is none.")
-    text(values, "inverse", "Inverse labels, as in parent_of=child_of,spouse=spouse.", "")
+    labels(values)
     metric(values, "the corpus's own, else micro_f1")
     seed(values)
 
@@ -94,12 +127,13 @@ def destination(values: flags.FlagValues) -> None:
 
 
 def chosen_task(values: flags.FlagValues) -> dict[str, Any]:
-    return {name: values[name].value for name in ("negative_label", "inverse", "metric", "seed")}
+    return {**chosen_labels(values), "metric": values.metric, "seed": values.seed}
 
 
 def output(values: flags.FlagValues) -> None:
-    text(values, "to", "The format: jsonl, semeval, or answers (SemEval's answer file).", "jsonl")
-    text(values, "out", "The file to write, in place of standard output.")
+    formats = "jsonl, csv, tsv, xlsx, brat, label_studio, doccano, prodigy, semeval or answers"
+    text(values, "to", f"The format: {formats}. By default jsonl, or the table that --out names.")
+    text(values, "out", "The file to write, or brat's folder, in place of standard output.")
 
 
 def settings(values: flags.FlagValues) -> None:

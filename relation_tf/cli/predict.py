@@ -16,12 +16,19 @@ def define(values: flags.FlagValues) -> None:
     options.model_dir(values)
     options.output(values)
     options.examples(values)
+    options.threshold(values)
 
 
 def run(values: flags.FlagValues) -> None:
-    from relation_tf.cli.printing import write
+    from relation_tf.cli.writing import write
     from relation_tf.corpora.output import Output
 
-    output = Output.checked(values.to, values.out, values.input)
-    examples = options.chosen_examples(values)
-    write(output, relation_tf.load(values.model_dir).predict(examples))
+    source = options.any_source(values, "input")
+    output, marked = Output.checked(values.to, values.out, source), options.marked_examples(values)
+    model, threshold = relation_tf.load(values.model_dir), values.threshold
+    predictions = (
+        model.predict_from(source, threshold=threshold)
+        if source
+        else model.predict(marked, threshold=threshold)
+    )
+    write(output, predictions, model.manifest.labels.negative or "")

@@ -10,27 +10,20 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from relation_tf.corpora import jsonl
-from relation_tf.corpora.output import Output
-from relation_tf.errors import excerpt, listed
+from relation_tf.errors import counted, excerpt, listed
 from relation_tf.evaluation.significance import Rival
-from relation_tf.examples import Example, Prediction
 from relation_tf.tuning.space import described
 
-if TYPE_CHECKING:  # They bring in SciPy, which `convert` should not wait for.
-    from relation_tf.api import Model
+if TYPE_CHECKING:
+    from relation_tf.api.model import Model
     from relation_tf.evaluation.explanations import Explanation
     from relation_tf.evaluation.folds import Comparison
+    from relation_tf.inspection.survey import Survey
     from relation_tf.pipeline.lineage import Run
     from relation_tf.tuning.results import SearchResult
 
 _WORDS_SHOWN = 5
 _SLICE_NAMES = {"within": "within a sentence", "across": "across sentences"}
-
-
-def write(output: Output, records: Iterable[Example | Prediction]) -> None:
-    text = output.write(records)
-    if output.path is None:
-        sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the terminal's encoding.
 
 
 def print_record(explanation: Explanation) -> None:
@@ -51,6 +44,27 @@ def print_explanation(explanation: Explanation) -> None:
         weighty = [word for word in ranked[:_WORDS_SHOWN] if sign * word.weight >= 0.05]
         shown = ", ".join(f"{_printable(word.text)} {word.weight:+.1f}" for word in weighty)
         print(f"  {side + ':':9}{shown or 'no single word'}")
+
+
+def print_survey(survey: Survey) -> None:
+    sets = {name: each for name, each in (("data", survey.data), ("dev", survey.dev)) if each}
+    for name, each in sets.items():
+        print(f"{name}: {counted(each.examples, 'example')} in {counted(each.texts, 'text')}")
+    for way in survey.data.counts:
+        names = dict.fromkeys(name for each in sets.values() for name in each.counts[way])
+        rows = []
+        for name in names:
+            shares = ((each.counts[way].get(name, 0), each.examples) for each in sets.values())
+            is_negative = way == "labels" and name == survey.negative_label
+            shown = _printable(name) + " (negative)" * is_negative
+            rows.append([shown, *(cell for n, total in shares for cell in (n, 100 * n / total))])
+        if rows:
+            print()
+            _print_table((way, *(cell for name in sets for cell in (name, "%"))), rows)
+    for problem in survey.problems:
+        print(f"\n{problem.severity.capitalize()}: {problem.message}\n  {problem.remedy}")
+    if not survey.problems:
+        print("\nNo problems found.")
 
 
 def print_run(run: Run) -> None:

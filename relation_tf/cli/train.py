@@ -24,10 +24,10 @@ def run(values: flags.FlagValues) -> None:
     from relation_tf.cli.printing import print_trained
 
     model = relation_tf.train(
-        values.data,
+        options.source(values, "data"),
         values.model,
         out=values.out,
-        dev=values.dev,
+        dev=options.any_source(values, "dev"),
         settings=options.chosen_settings(values),
         **options.chosen_task(values),
     )

@@ -32,18 +32,20 @@ def define(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues) -> None:
     from relation_tf.cli.printing import print_search
 
-    shared = {"dev": values.dev, **options.chosen_task(values)}
+    shared = {"dev": options.any_source(values, "dev"), **options.chosen_task(values)}
     if values.chief:
         for name in ("tuner", "out", "max_trials", "listen"):
             if values[name].present:
                 raise flags.Error(f"The chief decides --{name}. Leave it out for a worker")
-        trials = relation_tf.join_search(values.data, values.space, values.chief, **shared)
+        trials = relation_tf.join_search(
+            options.source(values, "data"), values.space, values.chief, **shared
+        )
         print(json.dumps({"trials": trials}) if values.json else f"Ran {trials} trials")
         return
     if not values.out:
         raise flags.Error("This command needs --out")
     result = relation_tf.tune(
-        values.data,
+        options.source(values, "data"),
         values.space,
         values.tuner,
         out=values.out,

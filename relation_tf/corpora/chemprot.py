@@ -1,34 +1,26 @@
 """ChemProt as SciBERT gives it: JSON Lines whose text marks `<< one >>` and `[[ the other ]]`."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-
-from relation_tf.corpora import jsonl
-from relation_tf.errors import RelationError, located
+from relation_tf.corpora.files import File, Placed
+from relation_tf.corpora.json_records import Record, read_each
+from relation_tf.errors import RelationError
 from relation_tf.examples import Example
 
 _MARKS = {"head": ("<< ", " >>"), "tail": ("[[ ", " ]]")}
-_HEAD_KEY = re.compile(r'"\s*head\s*"\s*:', re.IGNORECASE)
 
 
-def recognises(line: str) -> bool:
-    is_marked = "<< " in line or "[[ " in line or ("<<" in line and "[[" in line)
-    return jsonl.recognises(line) and is_marked and not _HEAD_KEY.search(line)
+def recognises(record: Record) -> bool:
+    text = record.get("text")
+    marks = [("<< ",), ("[[ ",), ("<<", "[[")]
+    return isinstance(text, str) and any(all(part in text for part in each) for each in marks)
 
 
-def read(lines: Sequence[str]) -> Iterator[Example]:
-    for place, record in jsonl.records(lines):
-        with located(place):
-            example = Example.from_record(_native(record))
-        yield example
+def read(file: File) -> Placed[Example]:
+    return read_each(file, lambda record: Example.from_record(_native(record)))
 
 
-def _native(record: object) -> dict[str, object]:
-    items = record.items() if isinstance(record, Mapping) else ()
-    rest = {key: value for key, value in items if key.strip().lower() != "text"}
-    marked = next((value for key, value in items if key not in rest), None)
-    if not isinstance(marked, str):
-        raise RelationError('expected an object with a "text".')
+def _native(record: Record) -> dict[str, object]:
+    marked = record.text("text")
+    rest = {key: value for key, value in record.raw.items() if key.strip().lower() != "text"}
     cuts = []  # (position, length, span, which of its offsets)
     for role, (opening, closing) in _MARKS.items():
         # Texts rank potencies with " >> ", so only the first after the opening closes a span.

@@ -1,45 +1,57 @@
 """The forms in which a Python caller may hand over data."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from relation_tf.corpora import sources
+from relation_tf.corpora.listing import Name
 from relation_tf.corpora.markers import MARKER, parse_marked
+from relation_tf.corpora.negatives import Pairing
+from relation_tf.corpora.sources import Source
+from relation_tf.documents import Document
 from relation_tf.errors import RelationError, excerpt, located
-from relation_tf.examples import Example, Prediction
+from relation_tf.examples import Example, Prediction, example_of
 
 Item = Example | Prediction | Mapping[str, Any] | str
 """An example, an earlier prediction, a native record, or text with `<e1>` and `<e2>` markers."""
-Data = sources.Source | Iterable[Item]
+Data = Source | Name | Iterable[Item]
+
+
+def source_of(data: Data) -> Source | None:
+    return Source.of(data) if isinstance(data, Source | str | os.PathLike) else None
 
 
 def examples_of(items: Item | Iterable[Item]) -> list[Example]:
-    return [each.example if isinstance(each, Prediction) else each for each in _records(items)]
+    return [*map(example_of, _records(items))]
 
 
-def labelled_examples(data: Data) -> list[Example]:
-    if isinstance(data, str | os.PathLike):
-        return sources.read(data, labelled=True)
-    examples = examples_of(data)
+def all_examples(data: Data, pairing: Pairing) -> list[Example]:
+    """For learning, each has a label."""
+    if source := source_of(data):
+        return sources.read(source, pairing)
+    examples = [*map(example_of, _records(data))]
     if not examples:
         raise RelationError("There are no examples. Pass a list of them, or the name of a file.")
-    sources.require_labels(examples)
+    for position, example in enumerate(examples if pairing.purpose == "learn" else ()):
+        sources.require_label(example, position)
     return examples
 
 
-def records_of(data: Data) -> list[Example | Prediction]:
-    return [*sources.read(data)] if isinstance(data, str | os.PathLike) else _records(data)
+def records_of(data: Data, pairing: Pairing) -> Iterator[Example | Prediction | Document]:
+    source = source_of(data)
+    return sources.stream(source, pairing) if source else _records(data)
 
 
-def _records(items: Any) -> list[Example | Prediction]:
+def _records(items: Any) -> Iterator[Example | Prediction]:
     if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
-        return [_record(items)]
-    records = []
+        yield _record(items)
+        return
     for position, item in enumerate(items, start=1):
-        with located(f"example {position}"):
-            records.append(_record(item))
-    return records
+        if not isinstance(item, Example | Prediction):
+            with located(f"example {position}"):
+                item = _record(item)
+        yield item
 
 
 def _record(item: object) -> Example | Prediction:

@@ -2,9 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
-from relation_tf.corpora.xml import Element, parse_xml
+from relation_tf.corpora.files import File, Placed
+from relation_tf.corpora.xml import Element, opens_with, parse_xml
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Span
 
@@ -15,15 +16,15 @@ _OPENING = re.compile(r"<(document|sentence)[\s>]", re.IGNORECASE)
 _RANGE = re.compile(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*")
 
 
-def recognises(line: str) -> bool:
-    return line.startswith("<") and bool(_OPENING.search(line))
+def recognises(file: File) -> bool:
+    return opens_with(file, _OPENING)
 
 
-def read(lines: Sequence[str]) -> Iterator[Example]:
+def read(file: File) -> Placed[Example]:
     document, text = None, ""
     entities: dict[str, Span] = {}
-    for element in parse_xml("".join(lines)).elements:
-        with located(f"line {element.line}"):
+    for element in parse_xml(file.text()).elements:
+        with located(place := f"line {element.line}"):
             if element.name == "document":
                 document = element.attributes.get("id")
             elif element.name == "sentence":
@@ -33,7 +34,7 @@ def read(lines: Sequence[str]) -> Iterator[Example]:
             elif element.name == "pair":
                 head, tail = (_entity(element.required(end), entities) for end in ("e1", "e2"))
                 identifier = element.attributes.get("id")
-                yield Example(text, head, tail, _label(element), identifier, document)
+                yield place, Example(text, head, tail, _label(element), identifier, document)
 
 
 def _span(entity: Element, text: str) -> Span:
@@ -42,12 +43,12 @@ def _span(entity: Element, text: str) -> Span:
     parts = tuple(sorted((int(match[1]), int(match[2]) + 1) for match in ranges if match))
     if len(parts) != len(ranges):
         raise RelationError(f"charOffset is {excerpt(offsets)}. Write it as 0-6, or 0-6;12-15.")
-    end = max(stop for _, stop in parts)
-    kind = entity.attributes.get("type") or None
-    span = Span(parts[0][0], end, kind, parts=parts if len(parts) > 1 else ())
+    span = Span.over(parts, type=entity.attributes.get("type") or None)
     # The corpus itself gives the text of some discontinuous mentions loosely.
     mention, stated = span.mention(text), entity.attributes.get("text")
-    if end > len(text) or (stated and not span.parts and stated.split() != mention.split()):
+    if span.hull[1] > len(text) or (
+        stated and not span.parts and stated.split() != mention.split()
+    ):
         raise RelationError(
             f"charOffset {offsets} selects {excerpt(mention)}, not the entity {excerpt(stated)}. "
             "Count characters from 0, and include the last one."

@@ -1,9 +1,10 @@
 """Public corpora by name, such as `semeval2010:train`, from pinned and hash-checked sources."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from relation_tf.corpora import pkde4j, tbdense
+from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.pinned import GITHUB, PinnedFile
 from relation_tf.errors import unknown
 from relation_tf.examples import Example
@@ -16,13 +17,13 @@ class Part:
     file: PinnedFile
     folder: str | None = None
     """The split's folder, if the file is a zip archive."""
-    read: Callable[[Sequence[str]], Iterator[Example]] | None = None
-    """How to read its lines, if not as a user's file in that format is read."""
+    read: Callable[[File], Placed[Example]] | None = None
+    """How to read it, if not as a user's file in that format is read."""
 
 
-def _with_coarse_labels(lines: Sequence[str]) -> Iterator[Example]:
-    for example in pkde4j.read(lines):
-        yield replace(example, label=example.extra[pkde4j.COARSE_LABEL], extra={})
+def _with_coarse_labels(file: File) -> Placed[Example]:
+    for place, example in pkde4j.read(file):
+        yield place, replace(example, label=example.extra[pkde4j.COARSE_LABEL], extra={})
 
 
 _SEMEVAL = (

@@ -1,16 +1,18 @@
 """Writes examples or predictions in a format, to a file or not."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from relation_tf.corpora import formats, sources
+from relation_tf.corpora import formats, listing, memo
+from relation_tf.corpora.sources import Source
+from relation_tf.documents import Document
 from relation_tf.errors import RelationError
-from relation_tf.examples import Example, Prediction
-from relation_tf.storage import write_whole
+from relation_tf.storage import replaced_whole
 
 _STANDARD_INPUT = 0
+_BY_SUFFIX = ("csv", "tsv", "xlsx")
 
 
 @dataclass(frozen=True)
@@ -19,34 +21,55 @@ class Output:
     path: Path | None
 
     @classmethod
-    def checked(
-        cls, name: str, out: str | os.PathLike[str] | None, source: sources.Source | None
-    ) -> Output:
+    def checked(cls, name: str | None, out: listing.Name | None, source: Source | None) -> Output:
         """Refuses, before any slow work, an unknown format or a path that would lose data."""
-        path = None if out in (None, "-") else checked_path(out or "", source, "--out")
-        return cls(formats.writer(name), path)
+        suffix = Path(out or "").suffix.lower().removeprefix(".")
+        name = name or (suffix if suffix in _BY_SUFFIX else "jsonl")
+        writer = formats.named(name, formats.WRITERS)
+        if out is None or out == "-":
+            if writer.text is None:
+                kind = "folder" if writer.makes_folder else "file"
+                raise RelationError(f"{name} cannot be printed. Name a {kind} with --out.")
+            return cls(writer, None)
+        path = _checked_folder(out) if writer.makes_folder else checked_path(out, source, "--out")
+        return cls(writer, path)
 
-    def write(self, records: Iterable[Example | Prediction]) -> str:
-        """Gives the text, and saves it whole or not at all."""
+    def text(self, items: Iterable[memo.Item], negative: str | None = None) -> Iterator[bytes]:
+        assert self.writer.text
         # Half a character, in a key that only travels along, goes back to its JSON escape.
-        data = "".join(self.writer(records)).encode(errors="backslashreplace")
-        if self.path:
-            save(self.path, data)
-        return data.decode()
+        for piece in self.writer.text(self._taken(items, negative)):
+            yield piece.encode(errors="backslashreplace")
+
+    def save(self, items: Iterable[memo.Item], negative: str | None = None) -> None:
+        """Whole or not at all. A tool shows no arrow for a pair with the `negative` label."""
+        assert self.path
+        with replaced_whole(self.path) as path:
+            if self.writer.save:
+                self.writer.save(self._taken(items, negative), path)
+            else:
+                with path.open("wb") as file:
+                    file.writelines(self.text(items, negative))
+
+    def _taken(self, items: Iterable[memo.Item], negative: str | None) -> Iterator[memo.Item]:
+        if self.writer.takes_documents:
+            return memo.documents_of(items, negative)
+        return (each for each in items if not isinstance(each, Document))
 
 
-def checked_path(out: str | os.PathLike[str], source: sources.Source | None, flag: str) -> Path:
+def checked_path(out: listing.Name, source: Source | None, flag: str) -> Path:
     path = Path(out).expanduser()
     if path.is_dir() or not path.parent.is_dir():
         raise RelationError(f"Cannot write to {path}. Name a file in a folder that exists.")
-    inputs = sources.files_of(source) if path.is_file() and source else []
+    inputs = listing.paths_of(source.name) if path.is_file() and source else []
     if any(os.path.samefile(path, file or _STANDARD_INPUT) for file in inputs):
         raise RelationError(f"{path} is also the input. Choose another {flag}.")
     return path
 
 
-def save(path: Path, data: bytes) -> None:
-    if path.exists() and not path.is_file():
-        path.write_bytes(data)  # A pipe or a device.
-    else:
-        write_whole(path, data)
+def _checked_folder(out: listing.Name) -> Path:
+    path = Path(out).expanduser()
+    if not path.parent.is_dir():
+        raise RelationError(f"Cannot write to {path}. Name a new folder inside one that exists.")
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise RelationError(f"{path} is not empty, and may hold annotations. Name a new folder.")
+    return path

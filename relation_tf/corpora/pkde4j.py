@@ -1,14 +1,17 @@
 """Tables of PKDE4J records, in the columns of the biomedical CNN's paper or in BertSRC's."""
 
-import csv
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from collections.abc import Mapping
+from itertools import chain, islice, product
 
+from relation_tf.corpora import delimited, strings
+from relation_tf.corpora.columns import plain_heading
+from relation_tf.corpora.files import File, Placed, parsed
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Span
+from relation_tf.sentences import cuts_a_word
 
 logger = logging.getLogger(__name__)
 
@@ -34,78 +37,50 @@ _HEADINGS = {
 }
 _FIELDS = {*_PAPER, *_BERTSRC} - {"document", "head", "head_type", "tail", "tail_type", "text"}
 _KNOWN = {*_PAPER, *_BERTSRC, "label"}
-_SEPARATORS = "\t,;|"
-_INSIDE_A_WORD = re.compile(r"(?<=\w)\w", re.ASCII)  # Some scripts put no space between words.
-_MOST_MENTIONS = 100
-
-Row = tuple[int, list[str]]
+_ROWS_TO_TELL_THE_LAYOUT = 1000
 
 
-def recognises(line: str) -> bool:
-    return _separator(line) is not None
+def recognises(file: File) -> bool:
+    return _start(file) is not None
 
 
-def read(lines: Sequence[str]) -> Iterator[Example]:
-    title = next(at for at, line in enumerate(lines) if recognises(line.strip()))
-    rows = _rows(lines, title)
-    opening = rows[0][1]
-    skipped = 0
+def read(file: File) -> Placed[Example]:
+    if not (start := _start(file)):
+        raise RelationError("it has no PKDE4J header. Add one, with Entity-L and Entity-R.")
+    rows = ((at, [*map(str.strip, cells)]) for at, cells in delimited.rows(file, start))
+    first = [*islice(rows, _ROWS_TO_TELL_THE_LAYOUT)]
+    (place, opening), skipped = first[0], 0
     if _is_named_header(opening):
-        with located(f"line {rows[0][0]}"):
+        with located(place):
             columns = _named_columns(opening)
     else:
         skipped = opening.index("0") if _is_numbered_header(opening) else 0  # A data frame's index.
-        columns = _unnamed_columns([cells[skipped:] for _, cells in rows])
+        columns = _unnamed_columns([cells[skipped:] for _, cells in first])
     is_header = _is_named_header(opening) or _is_numbered_header(opening)
-    doubts: dict[str, list[int]] = defaultdict(list)
-    for number, cells in rows:
-        if is_header and cells == opening:  # Also further down, where files were joined.
-            continue
-        with located(f"line {number}"):
-            example, doubt = _example(_by_name(columns, cells[skipped:]))
+    # A header recurs where files were joined.
+    body = (row for row in chain(first, rows) if not (is_header and row[1] == opening))
+    doubts: dict[str, list[str]] = defaultdict(list)
+    found = parsed(body, lambda cells: _example(_by_name(columns, cells[skipped:])))
+    for place, (example, doubt) in found:
         if doubt:
-            doubts[doubt].append(number)
-        yield example
-    for doubt, numbers in doubts.items():
+            doubts[doubt].append(place)
+        yield place, example
+    for doubt, (place, *more) in doubts.items():
         logger.warning(
-            "Line %d%s: %s To choose other mentions, give offsets in JSON Lines.",
-            *(numbers[0], f" and {len(numbers) - 1} more" * (len(numbers) > 1), doubt),
+            "%s%s: %s To choose other mentions, give offsets in JSON Lines.",
+            *(place.capitalize(), f" and {len(more)} more" * bool(more), doubt),
         )
 
 
-def _separator(line: str) -> str | None:
-    """The separator that makes a line a header or a record."""
-    for separator in _SEPARATORS:
-        try:
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
-        except csv.Error:
-            continue
-        if _is_named_header(cells) or _is_numbered_header(cells) or _layout(cells):
-            return separator
-    return None
+def _start(file: File) -> delimited.Start | None:
+    def is_opening(cells: list[str]) -> int:
+        return bool(_is_named_header(cells) or _is_numbered_header(cells) or _layout(cells))
 
-
-def _rows(lines: Sequence[str], start: int) -> list[Row]:
-    """The rows that are not empty, each with the line that it starts on."""
-    separator = _separator(lines[start].strip()) or ","
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=separator != "\t")
-    rows, number = [], start + 1
-    try:
-        for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
-                rows.append((number, stripped))
-            number = start + reader.line_num + 1
-    except csv.Error as error:
-        raise RelationError(f"line {number}: {error}. Check its quotation marks.") from None
-    return rows
-
-
-def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower())
+    return delimited.start_of(file.opening, is_opening)[1]
 
 
 def _is_named_header(cells: list[str]) -> bool:
-    return not {"entityl", "entityr"}.isdisjoint(map(_heading, cells)) and len(cells) > 2
+    return not {"entityl", "entityr"}.isdisjoint(map(plain_heading, cells)) and len(cells) > 2
 
 
 def _is_numbered_header(cells: list[str]) -> bool:
@@ -123,7 +98,7 @@ def _layout(cells: list[str]) -> tuple[str, ...] | None:
 
 
 def _named_columns(header: list[str]) -> list[str]:
-    columns = [_HEADINGS.get(_heading(cell), cell) for cell in header]
+    columns = [_HEADINGS.get(plain_heading(cell), cell) for cell in header]
     for name, heading in (("head", "Entity-L"), ("tail", "Entity-R"), ("text", "Sentence")):
         if name not in columns:
             raise RelationError(f"the header has no column {heading}. Add it.")
@@ -172,7 +147,7 @@ def _example(row: Mapping[str, str]) -> tuple[Example, str | None]:
         fields={name: value for name, value in row.items() if name in _FIELDS},
         extra={name: value for name, value in row.items() if name not in _KNOWN},
     )
-    if any(_INSIDE_A_WORD.match(example.text, offset) for offset in (*head, *tail)):
+    if any(cuts_a_word(example.text, offset) for offset in (*head, *tail)):
         return example, "an entity occurs only inside a longer word, and is taken from there."
     if len(heads) > 1 or len(tails) > 1:
         return example, "an entity occurs more than once. The nearest two mentions are taken."
@@ -180,15 +155,7 @@ def _example(row: Mapping[str, str]) -> tuple[Example, str | None]:
 
 
 def _places(entity: str, sentence: str) -> list[tuple[int, int]]:
-    """Where an entity stands: as whole words if it can, and in its own letter case if it can."""
-    words = r"\s+".join(map(re.escape, entity.split()))
-    if entity and sentence.count(entity) == sentence.lower().count(entity.lower()) == 1:
-        start = sentence.index(entity)  # Nearly always, and compiling patterns is slow.
-        return [(start, start + len(entity))]
-    for pattern, case in product((rf"(?<!\w){words}(?!\w)", words), (re.NOFLAG, re.IGNORECASE)):
-        if entity and (found := [match.span() for match in re.finditer(pattern, sentence, case)]):
-            return found[:_MOST_MENTIONS]
-    raise RelationError(
-        f"the entity {excerpt(entity)} is not in the sentence {excerpt(sentence)}. "
-        "Spell it as the sentence does."
-    )
+    """As whole words if it can."""
+    if found := strings.places(entity, sentence) or strings.places(entity, sentence, False):
+        return found
+    raise strings.not_found(entity, sentence)

@@ -7,29 +7,42 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.markers import MARKER, mark, parse_marked
 from relation_tf.errors import RelationError, excerpt, located
-from relation_tf.examples import Example, Prediction
+from relation_tf.examples import Example, Prediction, answer_of, example_of
 
 # Editors turn the tab into spaces, so a number or a following quote also sets the id apart.
 _SENTENCE = re.compile(
     r'(?P<id>[^\t<"]+(?=\t)|\d+(?=\s)|[^\s<"]+(?=\s+"))\s+(?P<sentence>\S.*)', re.DOTALL
 )
 _COMMENT = re.compile(r"comment\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_NUMBERED = re.compile(r'\d+(\t|\s+")')
+_QUOTED = re.compile(r'[^\s<"]+\s+"[^\t]*"')
 _CUT = "If the file was cut short, copy it again."
 
 
-def recognises(line: str) -> bool:
+def recognises(file: File) -> bool:
+    """Plain marked lines may also start with a number, or with a label and a tab."""
+    lines = [line.strip() for line in file.opening]
+    first = next((line for line in lines if _is_sentence(line) or MARKER.search(line)), "")
+    is_usual = _NUMBERED.match(first) and first.count("\t") <= 1
+    return _is_sentence(first) and bool(
+        is_usual or _QUOTED.fullmatch(first) or any(map(_COMMENT.match, lines))
+    )
+
+
+def _is_sentence(line: str) -> bool:
     match = _SENTENCE.fullmatch(line)
     if match is None or _COMMENT.fullmatch(line):
         return False
     return match["sentence"].startswith('"') or bool(MARKER.search(line))
 
 
-def read(lines: Iterable[str]) -> Iterator[Example]:
+def read(file: File) -> Placed[Example]:
     labelled = None
     labels: set[str] = set()
-    for record in _records(lines):
+    for record in _records(file.lines()):
         example = _example(record)
         if labelled is None:
             labelled = example.label is not None
@@ -40,7 +53,7 @@ def read(lines: Iterable[str]) -> Iterator[Example]:
             )
         is_new = example.label not in labels
         labels.add(example.label or "")
-        yield example
+        yield f"line {record[0][0]}", example
     if labelled and is_new:
         # A file cut inside its last label ends on the start of a label that it used before.
         number, last = record[-1]
@@ -51,8 +64,7 @@ def read(lines: Iterable[str]) -> Iterator[Example]:
 def write(records: Iterable[Example | Prediction]) -> Iterator[str]:
     """Writes marked sentences. A prediction is written with its predicted label."""
     for identifier, record in _identified(records):
-        example = record.example if isinstance(record, Prediction) else record
-        label = _label(record)
+        example, label = example_of(record), answer_of(record)
         with located(f"example {identifier}"):
             yield f'{identifier}\t"{_one_line(mark(example))}"\n'
         if label is not None:
@@ -64,7 +76,7 @@ def write_answers(records: Iterable[Example | Prediction]) -> Iterator[str]:
     """Writes `id<TAB>label`: proposed answers for predictions, and a key for labelled examples."""
     written = set()
     for identifier, record in _identified(records):
-        label = _label(record)
+        label = answer_of(record)
         if label is None:
             raise RelationError(
                 f"Example {excerpt(identifier)} has no label. To answer it, use: "
@@ -96,7 +108,7 @@ def _records(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
     record: list[tuple[int, str]] = []
     for number, raw in enumerate(lines, start=1):
         line = raw.strip()
-        if recognises(line):
+        if _is_sentence(line):
             if record:
                 yield record
             record = [(number, line)]
@@ -141,15 +153,7 @@ def _identified(
     records: Iterable[Example | Prediction],
 ) -> Iterator[tuple[str, Example | Prediction]]:
     for position, record in enumerate(records, start=1):
-        example = record.example if isinstance(record, Prediction) else record
-        yield re.sub(r'[\t\r\n<"]', "_", example.id or str(position)), record
-
-
-def _label(record: Example | Prediction) -> str | None:
-    """The predicted label, also of a prediction read back from a file, and else the true one."""
-    values = record.to_record()
-    label = values.get("predicted") or values.get("label")
-    return None if label is None else str(label)
+        yield re.sub(r'[\t\r\n<"]', "_", example_of(record).id or str(position)), record
 
 
 def _one_line(text: str) -> str:

@@ -3,10 +3,10 @@
 The files' own TLINKs are not the published set: they hold duplicates that conflict.
 """
 
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.pinned import GITHUB, PinnedFile
 from relation_tf.corpora.timeml import Annotated
 from relation_tf.errors import RelationError
@@ -76,12 +76,12 @@ LINKS = PinnedFile(
 )
 
 
-def read(lines: Sequence[str]) -> Iterator[Example]:
-    """The examples of one document, given the lines of its TimeML file."""
-    annotated = Annotated.of(lines)
+def read(file: File) -> Placed[Example]:
+    """The examples of one document, given its TimeML file."""
+    annotated = Annotated.of(file)
     for document, first, second, label in _links(LINKS.path()):
         if document == annotated.document and label in _LABELS:
-            yield from annotated.linked(first, second, _LABELS[label])
+            yield from (("", each) for each in annotated.linked(first, second, _LABELS[label]))
 
 
 @lru_cache(maxsize=1)

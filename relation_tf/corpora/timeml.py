@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from relation_tf.corpora.xml import Element, Xml, parse_xml
+from relation_tf.corpora.files import File, Placed
+from relation_tf.corpora.xml import Element, Xml, opens_with, parse_xml
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import DCT, Example, Span, text_hash
 from relation_tf.sentences import sentence_end, sentence_start
@@ -36,18 +37,18 @@ _ById = Mapping[str, Sequence[_Mention]]
 """By the id of an event, an instance or a time. Real files repeat ids that no link names."""
 
 
-def recognises(line: str) -> bool:
-    return line.startswith("<") and bool(_OPENING.search(line))
+def recognises(file: File) -> bool:
+    return opens_with(file, _OPENING)
 
 
-def read(lines: Sequence[str]) -> Iterator[Example]:
-    annotated = Annotated.of(lines)
+def read(file: File) -> Placed[Example]:
+    annotated = Annotated.of(file)
     for link in annotated.xml.elements:
         if link.name == "tlink":
-            with located(f"line {link.line}"):
+            with located(place := f"line {link.line}"):
                 first, second = (_end(link, names) for names in _ENDS)
                 label = link.attributes.get("reltype", "").strip() or None
-                yield from annotated.linked(first, second, label)
+                yield from ((place, each) for each in annotated.linked(first, second, label))
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class Annotated:
     mentions: _ById
 
     @classmethod
-    def of(cls, lines: Sequence[str]) -> Annotated:
-        xml = parse_xml("".join(lines), (*_SECTIONS, "headline", "docid", "p", "s"))
+    def of(cls, file: File) -> Annotated:
+        xml = parse_xml(file.text(), (*_SECTIONS, "headline", "docid", "p", "s"))
         if later := [each for each in xml.elements if each.name == "timeml"][1:]:
             raise RelationError(
                 f"line {later[0].line}: a second document begins. Save each in a file of its own."
@@ -84,8 +85,8 @@ class Annotated:
         }
         yield Example(
             self.xml.text[start:end],
-            _moved(head.span, start),
-            _moved(tail.span, start),
+            head.span.moved(-start),
+            tail.span.moved(-start),
             label,
             f"{self.document}:{first}:{second}",
             self.document,
@@ -160,9 +161,3 @@ def _known(identifier: str, mentions: _ById, tag: str) -> _Mention:
             "Give each its own."
         )
     return found[0]
-
-
-def _moved(span: Span, origin: int) -> Span:
-    if span.start is None or span.end is None:
-        return span
-    return Span(span.start - origin, span.end - origin, span.type)

@@ -4,13 +4,14 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from relation_tf.corpora.sources import read_lines
+from relation_tf.corpora.files import File
 from relation_tf.errors import RelationError, excerpt
 
 
 def read_table(path: Path) -> dict[str, Any]:
+    text = "".join(line.rstrip("\r\n") + "\n" for line in File(str(path), path).lines())
     try:
-        return with_lower_keys(tomllib.loads("".join(read_lines(path))))
+        return with_lower_keys(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise RelationError(
             f"{error}. Write it as TOML: words and paths in 'single quotes', true and false in "

@@ -1,10 +1,12 @@
 """XML as its text and a flat list of elements, each with its line. No entity is ever expanded."""
 
 import io
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from xml.parsers import expat
 
+from relation_tf.corpora.files import File
 from relation_tf.errors import RelationError, excerpt
 
 _REMEDIES = {
@@ -37,6 +39,10 @@ class Xml:
     """All that stands between the tags."""
     elements: list[Element]
     """In the order in which they open."""
+
+
+def opens_with(file: File, tag: re.Pattern[str]) -> bool:
+    return any(line.lstrip().startswith("<") and tag.search(line.strip()) for line in file.opening)
 
 
 def parse_xml(content: str, blocks: Collection[str] = ()) -> Xml:

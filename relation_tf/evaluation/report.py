@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 
 from relation_tf.bundles.manifest import Manifest
-from relation_tf.evaluation import reliability
+from relation_tf.evaluation import reliability, tradeoff
 from relation_tf.evaluation.scores import Confusion, Scores
 from relation_tf.examples import Example, Prediction
 from relation_tf.features.passages import passage_of
@@ -17,7 +17,11 @@ _MATRIX_LABELS = 50
 
 
 def report(
-    name: str, manifest: Manifest, predictions: Sequence[Prediction], scores: Scores
+    name: str,
+    manifest: Manifest,
+    predictions: Sequence[Prediction],
+    scores: Scores,
+    threshold: float | None = None,
 ) -> bytes:
     labels = manifest.labels
     right = [labels.spell(str(each.example.label)) == each.predicted for each in predictions]
@@ -35,6 +39,8 @@ def report(
         model=manifest.model,
         scores=scores,
         confusion=_commonest(scores.confusion),
+        threshold=threshold,
+        curve=tradeoff.curve(predictions, labels),
         bins=bins,
         calibration_error=reliability.expected_error(bins),
         errors=[(each, _stretches(each.example)) for each in wrong[:_ERRORS]],

@@ -84,13 +84,18 @@ class Scores:
 
 
 def score_bundle(
-    predictor: Predictor, examples: Sequence[Example], metric: str | None, rival: Predictor | None
+    predictor: Predictor,
+    examples: Sequence[Example],
+    metric: str | None,
+    rival: Predictor | None,
+    threshold: float | None = None,
 ) -> tuple[list[Prediction], Scores]:
     """A bundle's answers and their scores, by default under the metric of its training."""
     manifest, seen, others = predictor.bundle.manifest, predictor.bundle.text_hashes(), []
+    decide, metric = manifest.decider(threshold), metric or manifest.metric
     if rival:
         seen, others = seen | rival.bundle.text_hashes(), rival.predict(examples)
-    predictions, metric = predictor.predict(examples), metric or manifest.metric
+    predictions = [*map(decide, predictor.predict(examples))]
     return predictions, score_predictions(predictions, manifest.labels, metric, seen, True, others)
 
 

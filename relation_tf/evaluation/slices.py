@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from relation_tf.examples import DCT, Example
-from relation_tf.sentences import in_one_sentence
+from relation_tf.reach import Distance
 
 MAX_SLICES = 20
 
@@ -41,22 +41,12 @@ def _types(example: Example) -> str:
 
 
 def _distance(example: Example) -> str:
-    if (gap := _gap(example)) is None:
+    if (apart := Distance.of(example)) is None:
         return _CREATION_TIME
-    pieces = example.text[gap].split()
-    words = sum(any(map(str.isalnum, piece)) for piece in pieces)
-    return next((name for name, limit in _DISTANCES.items() if words < limit), _FAR)
+    return next((name for name, limit in _DISTANCES.items() if apart.words < limit), _FAR)
 
 
 def _sentences(example: Example) -> str:
-    if (gap := _gap(example)) is None:
+    if (apart := Distance.of(example)) is None:
         return _CREATION_TIME
-    return "within" if in_one_sentence(example.text, gap.start - 1, gap.stop) else "across"
-
-
-def _gap(example: Example) -> slice | None:
-    """What lies between the spans, which is nothing if they overlap."""
-    head, tail = example.head.ranges, example.tail.ranges
-    if not (head and tail):
-        return None
-    return slice(min(head[-1][1], tail[-1][1]), max(head[0][0], tail[0][0]))
+    return "across" if apart.sentences else "within"

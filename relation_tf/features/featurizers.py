@@ -28,6 +28,9 @@ class Featurizer(Protocol):
     def missing(self, example: Example) -> set[str]:
         """The fields and types that it read in most training examples, and this one lacks."""
 
+    def unreadable(self, text: str) -> str | None:
+        """Why its answer for a passage would be a guess, such as a script that it lacks."""
+
     def featurize(self, examples: Sequence[Example]) -> Arrays: ...
 
     def save(self, folder: Path) -> None: ...

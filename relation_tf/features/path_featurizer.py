@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relation_tf.examples import Example
-from relation_tf.features import paths, spacy_models, vector_files, vectors, wordnet
+from relation_tf.features import languages, paths, spacy_models, vector_files, vectors, wordnet
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.pairs import ParsedPair, parsed_pairs
 from relation_tf.features.parses import Parser
@@ -55,7 +55,7 @@ class PathFeaturizer:
     parser: Parser
     vectors: vectors.Vectors
     wordnet: wordnet.WordNet | None
-    """None for a model that reads no hypernyms."""
+    """None for a model that reads no hypernyms, or no English."""
 
     @classmethod
     def fit(
@@ -70,7 +70,7 @@ class PathFeaturizer:
         own = vector_files.read(vectors_file) if vectors_file else None
         parser = Parser(spacy_models.find(spacy_model), cached=True)
         word_vectors = own or vectors.of_spacy(parser.model)
-        lexicon = wordnet.find() if hypernyms else None
+        lexicon = wordnet.find() if hypernyms and spacy_model.startswith("en_") else None
         pairs = parsed_pairs(examples, parser)
         sides = [side for pair in pairs for side in paths.sub_paths(pair.passage, pair.parse)]
         word_vectors.check_coverage({step.word for side in sides for step in side} - {""})
@@ -102,6 +102,9 @@ class PathFeaturizer:
 
     def missing(self, example: Example) -> set[str]:
         return set()
+
+    def unreadable(self, text: str) -> str | None:
+        return languages.beyond_spacy(text, self.state.spacy_model)
 
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         rows, steps, reach = len(examples), self.state.path_steps, self.state.context_words

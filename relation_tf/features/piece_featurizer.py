@@ -11,6 +11,7 @@ import numpy as np
 
 from relation_tf.errors import listed
 from relation_tf.examples import DCT, Example
+from relation_tf.features import languages
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.passages import passage_of
 from relation_tf.features.pieces import Cutter
@@ -49,6 +50,7 @@ class PieceFeaturizer:
         max_pieces: int,
         typed: bool,
     ) -> Self:
+        languages.warn_of_language([each.text for each in examples], cutter)
         spans = [span for each in examples for span in (each.head, each.tail)]
         counts = Counter(_folded(span.type) for span in spans if typed and span.type)
         types = sorted(name for name, count in counts.items() if count >= _FEWEST_OF_A_TYPE)
@@ -79,6 +81,9 @@ class PieceFeaturizer:
             for name in self.layout.expected
             if (kind := given.get(name)) != DCT and _folded(kind) not in types
         }
+
+    def unreadable(self, text: str) -> str | None:
+        return languages.beyond_encoder(text, self.cutter)
 
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         layout = self.layout

@@ -68,6 +68,9 @@ class Cutter:
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
         self.opening, self.closing = self._tokenizer.encode("").ids
+        self.size = self._tokenizer.get_vocab_size()
+        unknown = map(self._tokenizer.token_to_id, ("[UNK]", "<unk>"))
+        self.unknown = next((number for number in unknown if number is not None), None)
         # XLM-R's own vocabulary holds these two, so they are spelt out where a text has them.
         self._spelt = {
             number: self._tokenizer.encode(" ".join(name), add_special_tokens=False).ids
@@ -75,7 +78,7 @@ class Cutter:
             if (name := self._tokenizer.id_to_token(number))
         }
 
-    def _numbers(self, text: str) -> tuple[int, ...]:
+    def numbers(self, text: str) -> tuple[int, ...]:
         """A marker such as [SEP] or <s> in a user's text is cut like any other word."""
         _, *inner, _ = self._tokenizer.encode(text, encode_special_tokens=True).ids
         if not self._spelt.keys().isdisjoint(inner):
@@ -89,10 +92,10 @@ class Cutter:
         """
         if self._tokenizer.id_to_token(self.closing) == "[SEP]":
             return [self.closing] * 4
-        return [self._numbers(f"a {bracket}")[-2] for bracket in "[{]}"]
+        return [self.numbers(f"a {bracket}")[-2] for bracket in "[{]}"]
 
     def cut(self, passages: Sequence[Passage]) -> list[Pieces]:
-        numbers = cache(self._numbers)
+        numbers = cache(self.numbers)
 
         @cache
         def before(text: str, offset: int) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from relation_tf.examples import Example, text_hash
-from relation_tf.features import spacy_models, vector_files, vectors
+from relation_tf.features import languages, spacy_models, vector_files, vectors
 from relation_tf.features.arrays import Arrays, padded_size
 from relation_tf.features.field_view import FieldView
 from relation_tf.features.parses import Parser
@@ -110,6 +110,9 @@ class ReadingFeaturizer:
     @cached_property
     def cue_numbers(self) -> list[dict[str, int]]:
         return _numbered(self.state.cues)
+
+    def unreadable(self, text: str) -> str | None:
+        return languages.beyond_spacy(text, self.state.spacy_model)
 
     def featurize(self, examples: Sequence[Example]) -> Arrays:
         rows: dict[str, int] = defaultdict(lambda: len(rows), {"": 0})

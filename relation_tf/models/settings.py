@@ -58,7 +58,7 @@ class TrainingConfig:
         "auto", description="Answer from the pair, the swapped pair, or both."
     )
     negative_bias: bool = Field(
-        True, description="Fit a bias for the negative label on the validation data."
+        True, description="Fit a bias for the negative label to the headline metric."
     )
 
     def suited_to(self, examples: Sequence[Example]) -> Self:

@@ -31,6 +31,8 @@ class Keys:
     test: str
     out: str
     dev: str | None = None
+    format: str | None = None
+    columns: str | dict[str, str] = ""
     model: str | None = None
     seed: int = 0
     negative_label: str | None = None

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from relation_tf.bundles.bundle import EXTRA
 from relation_tf.errors import RelationError, located
-from relation_tf.pipeline.statistics import Statistics
+from relation_tf.inspection.statistics import Statistics
 from relation_tf.storage import read_versioned, write_whole
 
 FORMAT_VERSION = 1

@@ -10,13 +10,13 @@ from pathlib import Path
 from relation_tf.bundles import versions
 from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.predictor import Predictor
-from relation_tf.corpora import sources
+from relation_tf.corpora import listing
 from relation_tf.errors import RelationError, located
+from relation_tf.inspection.statistics import changes
 from relation_tf.pipeline import blessing, repository, stages
 from relation_tf.pipeline.cache import Cache, key_of, locked
 from relation_tf.pipeline.config import Config
 from relation_tf.pipeline.lineage import Lineage, Run
-from relation_tf.pipeline.statistics import changes
 from relation_tf.storage import checksum
 from relation_tf.tuning.space import Space
 
@@ -100,8 +100,11 @@ def _checked_data(config: Config, cache: Cache, lineage: Lineage) -> Path:
 
 def _files_key(config: Config) -> str:
     """With the release, whose readers may differ from another's."""
-    files = {split: sources.files_of(source) for split, source in config.sources.items()}
-    return key_of(files, version("relation-tf"))
+    keys = config.keys
+    files = {split: listing.paths_of(source) for split, source in config.sources.items()}
+    reading = [keys.format, keys.columns, keys.negative_label, config.inverses]
+    sheets = [Path(source).name.partition(":")[2] for source in config.sources.values()]
+    return key_of(files, sheets, reading, version("relation-tf"))
 
 
 def _recipe(config: Config, hashes: dict[str, str]) -> str:

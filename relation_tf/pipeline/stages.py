@@ -10,15 +10,18 @@ from relation_tf.bundles import versions
 from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.corpora import jsonl, sources
+from relation_tf.corpora.files import File
+from relation_tf.corpora.negatives import Pairing
 from relation_tf.corpora.output import Output
-from relation_tf.errors import located
+from relation_tf.corpora.sources import Source
+from relation_tf.errors import RelationError, located
 from relation_tf.evaluation.report import report
 from relation_tf.evaluation.scores import Scores, score_bundle
 from relation_tf.examples import Example
+from relation_tf.inspection import problems
+from relation_tf.inspection.statistics import Statistics
 from relation_tf.models.table import configured
-from relation_tf.pipeline import validation
 from relation_tf.pipeline.config import Config
-from relation_tf.pipeline.statistics import Statistics
 from relation_tf.training.task import Task, checked_seed
 from relation_tf.tuning.space import Space
 
@@ -29,8 +32,13 @@ _SCORES = TypeAdapter(Scores)
 
 
 def ingest(config: Config, folder: Path) -> None:
-    for split, source in config.sources.items():
-        _write(sources.read(source, labelled=True), folder, split)
+    keys = config.keys
+    pairing = Pairing("learn", keys.negative_label, config.inverses)
+    for split, name in config.sources.items():
+        examples = sources.read(Source(name, format=keys.format, columns=keys.columns), pairing)
+        _write(examples, folder, split)
+        if split == "data":  # It comes first.
+            pairing = pairing.after(examples)
 
 
 def statistics(config: Config, ingested: Path, folder: Path) -> None:
@@ -46,12 +54,15 @@ def validate(config: Config, ingested: Path, folder: Path) -> None:
     names = config.sources
     splits = {split: _read(ingested, split) for split in names}
     for split, examples in splits.items():
-        with located(str(names[split])):
-            if config.keys.whole_words:
-                validation.check_offsets(examples)
+        for problem in problems.shifted_offsets(examples) if config.keys.whole_words else ():
+            raise RelationError(
+                f"{names[split]}: {problem} If they are right, set whole_words = false."
+            )
         if split != "test":
-            with located(str(names["test"])):
-                validation.check_apart(splits["test"], examples, str(names[split]))
+            for problem in problems.overlap(splits["test"], examples, str(names[split])):
+                raise RelationError(f"{names['test']}: {problem}")
+    with located(str(names["data"])):
+        problems.enforce(splits["data"], splits.get("dev", []))
 
 
 def transform(config: Config, ingested: Path, folder: Path) -> None:
@@ -127,8 +138,8 @@ def _space(config: Config) -> Space:
 
 
 def _read(folder: Path, split: str) -> list[Example]:
-    return list(jsonl.read(sources.read_lines(folder / f"{split}.jsonl")))
+    return [example for _, example in jsonl.read(File(split, folder / f"{split}.jsonl"))]
 
 
 def _write(examples: Sequence[Example], folder: Path, split: str) -> None:
-    Output.checked("jsonl", folder / f"{split}.jsonl", None).write(examples)
+    Output.checked("jsonl", folder / f"{split}.jsonl", None).save(examples)

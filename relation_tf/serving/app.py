@@ -67,10 +67,14 @@ def application(live: LiveModel, token: str | None) -> Gate:
         async def answer(request: Request) -> Response:
             _check_room(batcher)
             body = await _body(request)
-            examples = [_example(*each) for each in enumerate(_records(body, most), start=1)]
+            records, threshold = _content(body, most)
+            examples = [_example(*each) for each in enumerate(records, start=1)]
             _check_room(batcher)
             load = len(examples) * MAX_EXAMPLES // most + len(body) // _BYTES_FOR_AN_EXAMPLE
-            answers, number = await batcher.answer(work, examples, max(load, 1))
+            answers, bundle = await batcher.answer(work, examples, max(load, 1))
+            if work is Predictor.predict:
+                answers = [*map(bundle.manifest.decider(threshold), answers)]
+            number = versions.number(bundle.folder)
             content = {key: [each.to_record() for each in answers], "version": number}
             return Response(to_json(content, inf_nan_mode="null"), media_type="application/json")
 
@@ -80,7 +84,7 @@ def application(live: LiveModel, token: str | None) -> Gate:
             operation_id=key,
             dependencies=bearer,
             responses={200: {"model": schema}, **_REFUSALS},
-            openapi_extra=schemas.request_body(most),
+            openapi_extra=schemas.request_body(most, with_threshold=work is Predictor.predict),
         )(answer)
 
     route(
@@ -132,7 +136,8 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _records(body: bytes, most: int) -> list[Any]:
+def _content(body: bytes, most: int) -> tuple[list[Any], Any]:
+    """The records, and the threshold."""
     form = 'Send {"examples": [record, ...]}'
     try:
         content = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
@@ -144,7 +149,7 @@ def _records(body: bytes, most: int) -> list[Any]:
     if len(records) > most:
         detail = f"The body has {len(records)} examples. Send at most {most} in a request."
         raise HTTPException(413, detail)
-    return records
+    return records, content.get("threshold")
 
 
 def _example(position: int, record: object) -> Example:

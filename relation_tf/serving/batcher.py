@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from relation_tf.bundles import versions
+from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.errors import Unavailable
 from relation_tf.examples import Example
@@ -18,7 +18,7 @@ from relation_tf.serving.live import LiveModel
 
 Work = Callable[[Predictor, Sequence[Example]], Sequence[Any]]
 """Gives an answer for each example."""
-Answers = tuple[list[Any], int | None]
+Answers = tuple[list[Any], Bundle]
 """With the version that gave them."""
 
 _BATCH_LOAD = 64
@@ -85,5 +85,4 @@ def _run(predictor: Predictor, jobs: list[_Job]) -> list[Answers | Exception]:
         if len(jobs) == 1 or isinstance(error, Unavailable):
             return [error] * len(jobs)
         return [_run(predictor, [job])[0] for job in jobs]  # One's fault is not the others'.
-    version = versions.number(predictor.bundle.folder)
-    return [(list(islice(answers, len(job.examples))), version) for job in jobs]
+    return [(list(islice(answers, len(job.examples))), predictor.bundle) for job in jobs]

@@ -19,12 +19,17 @@ _RECORD = {
     "required": ["text", "head", "tail"],
     "properties": {"text": _TEXT, "head": _SPAN, "tail": _SPAN},
 }
+_THRESHOLD = {
+    **{"type": "number", "minimum": 0, "maximum": 1},
+    "description": "A relation is answered only from this probability up.",
+}
 _MARKED = {**_TEXT, "description": "A text with <e1> and <e2> markers."}
 
 
-def request_body(most: int) -> dict[str, Any]:
+def request_body(most: int, with_threshold: bool) -> dict[str, Any]:
     examples = {"type": "array", "maxItems": most, "items": {"anyOf": [_RECORD, _MARKED]}}
-    schema = {"type": "object", "required": ["examples"], "properties": {"examples": examples}}
+    properties = {"examples": examples, **({"threshold": _THRESHOLD} if with_threshold else {})}
+    schema = {"type": "object", "required": ["examples"], "properties": properties}
     content = {"schema": schema, "example": {"examples": [made_up_example().to_record()]}}
     return {"requestBody": {"required": True, "content": {"application/json": content}}}
 

@@ -1,14 +1,22 @@
-"""Fits a temperature and a bias for the negative label, so that scores are probabilities."""
+"""Fits a temperature, so that scores are probabilities, and a bias for the negative label."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from relation_tf.bundles.manifest import Calibration
 from relation_tf.labels import LabelSet
+
+_SHIFTS = np.arange(-30, 31) / 5
+_BLUR = 2
+"""Over so many shifts, since a few examples make a metric jump."""
+_PRICE = 20
+"""The points that a shift of 1 must gain, over the square root of the number of relations."""
 
 
 def calibrated(logits: Any, calibration: Calibration, labels: LabelSet) -> Any:
@@ -18,23 +26,45 @@ def calibrated(logits: Any, calibration: Calibration, labels: LabelSet) -> Any:
 
 
 def fit_calibration(
-    logits: NDArray[np.float32], truths: NDArray[np.int64], labels: LabelSet, with_bias: bool
+    logits: NDArray[np.float32],
+    truths: NDArray[np.int64],
+    labels: LabelSet,
+    score: Callable[[Calibration], float] | None,
 ) -> tuple[Calibration, float]:
-    """The calibration under which the true labels are likeliest, and its mean loss."""
+    """A calibration and its mean loss. With `score`, the headline metric, it has a bias.
+
+    The likeliest bias suits a good model. A weak one on skewed data would then answer "no
+    relation" to everything, so the bias moves as far as the metric gains beyond chance.
+    """
     known = np.flatnonzero(truths < len(labels.names))
     precise = logits[known].astype(np.float64)
 
-    def calibration(point: NDArray[np.float64]) -> Calibration:
-        return Calibration(float(np.exp(point[0])), float(point[1]) if with_bias else 0.0)
-
-    def loss(point: NDArray[np.float64]) -> float:
-        logs = log_softmax(calibrated(precise, calibration(point), labels), axis=1)
+    def loss(calibration: Calibration) -> float:
+        logs = log_softmax(calibrated(precise, calibration, labels), axis=1)
         return -float(logs[np.arange(len(known)), truths[known]].mean())
 
-    # A prior at "no change": a handful of right answers must not make the model certain.
-    best = minimize(
-        lambda point: loss(point) + 2 * (point @ point) / len(known),
-        np.zeros(2),
-        bounds=[(-5, 5)] * 2,
-    )
-    return calibration(best.x), loss(best.x)
+    def likeliest(at: Callable[..., Calibration], size: int) -> Calibration:
+        # A prior at "no change": a handful of right answers must not make the model certain.
+        best = minimize(
+            lambda point: loss(at(*point.tolist())) + 2 * (point @ point) / len(known),
+            np.zeros(size),
+            bounds=[(-5, 5)] * size,
+        )
+        return at(*best.x.tolist())
+
+    if score is None or labels.negative is None:
+        plain = likeliest(lambda heat: _heated(Calibration(), heat), 1)
+        return plain, loss(plain)
+    start = likeliest(lambda heat, bias: Calibration(float(np.exp(heat)), bias), 2)
+    moved = [Calibration(start.temperature, start.negative_bias + by) for by in _SHIFTS.tolist()]
+    relations = int((truths != labels.names.index(labels.negative)).sum())
+    scores = gaussian_filter1d([score(each) for each in moved], _BLUR, mode="nearest")
+    chosen = moved[np.argmax(scores - _PRICE * np.abs(_SHIFTS) / max(relations, 1) ** 0.5)]
+    final = start if chosen == start else likeliest(lambda heat: _heated(chosen, heat), 1)
+    return final, loss(final)
+
+
+def _heated(calibration: Calibration, heat: float) -> Calibration:
+    """The same answers, with flatter probabilities as `heat` rises from 0."""
+    factor = float(np.exp(heat))
+    return Calibration(calibration.temperature * factor, calibration.negative_bias / factor)

@@ -13,6 +13,7 @@ from relation_tf.bundles.order import in_order
 from relation_tf.examples import Example
 from relation_tf.features.arrays import Arrays
 from relation_tf.features.featurizers import Decoding, Featurizer, inputs_for
+from relation_tf.features.languages import check_readable
 from relation_tf.models.settings import TrainingConfig
 from relation_tf.models.table import architecture, feature_settings
 from relation_tf.training.reversal import decoding_for, reversed_in
@@ -53,6 +54,7 @@ class FeatureStore:
     ) -> Features:
         examples = list(self.task.training)
         featurizer = architecture(self.model).fit_featurizer(examples, **dict(settings))
+        check_readable(featurizer.unreadable, [*examples, *self.task.validation])
         sources = list(range(len(examples)))
         if featurizer.missing(examples[0].bare()):
             copied = random.Random(self.seed).sample(sources, int(_BARE_SHARE * len(examples)))

@@ -72,6 +72,7 @@ def training_stream(
     drawn = _balanced(np.array(picks), targets, balance)
     if arrays.packed:
         stream, batches_per_pass = by_work(drawn, examples, arrays, batch_size, seed)
+        batches_per_pass = -(-batches_per_pass * len(picks) // len(drawn))
     else:
         batches_per_pass = -(-len(picks) // batch_size)
         pool = min(_POOL, batches_per_pass) if arrays.ragged else 0

@@ -68,8 +68,7 @@ def _rewritten(text: str, pairs: Sequence[Example], new: Mapping[_Stretch, str])
     def moved(span: Span) -> Span:
         if not span.ranges:
             return span
-        ranges = tuple((shifted(start), shifted(end)) for start, end in span.ranges)
-        end = max(end for _, end in ranges)
-        return Span(ranges[0][0], end, span.type, parts=ranges if span.parts else ())
+        ranges = [(shifted(start), shifted(end)) for start, end in span.ranges]
+        return Span.over(ranges, type=span.type)
 
     return [Example(text, moved(pair.head), moved(pair.tail)) for pair in pairs]

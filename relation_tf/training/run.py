@@ -15,6 +15,7 @@ from relation_tf.evaluation.scores import score_predictions
 from relation_tf.examples import Prediction, text_hash
 from relation_tf.features.piece_featurizer import PieceFeaturizer
 from relation_tf.models.settings import TrainingConfig
+from relation_tf.reach import Reach
 from relation_tf.storage import staging_folder
 from relation_tf.training.export import export, litert_model
 from relation_tf.training.features import FeatureStore
@@ -66,6 +67,7 @@ def bundled(fitted: Fitted, store: FeatureStore, out: Path) -> Predictor:
         featurizer=fitted.featurizer.name,
         labels=task.labels,
         order=task.order,
+        reach=Reach.of_examples([*task.training, *task.validation], task.labels.negative),
         decoding=fitted.decoding,
         calibration=fitted.verdict.calibration,
         metric=task.metric,

@@ -72,13 +72,11 @@ class Task:
                     )
             examples = [replace(each, label=labels.spell(str(each.label))) for each in examples]
         spelling = {label: labels.spell(label) for label in {str(each.label) for each in dev or ()}}
-        if strange := sorted(set(spelling.values()) - set(labels.names)):
-            if set(spelling.values()).isdisjoint(labels.names):
-                raise RelationError(
-                    f"The validation data has none of the training labels; it has "
-                    f"{excerpt(strange[0])}. Name the labels alike in both."
-                )
-            logger.warning("The training data lacks the validation label %s.", excerpt(strange[0]))
+        if spelling and set(spelling.values()).isdisjoint(labels.names):
+            raise RelationError(
+                f"The validation data has none of the training labels; it has "
+                f"{listed(sorted(spelling))}. Name the labels alike in both."
+            )
         return cls(
             labels,
             checked_metric(metric) if metric else usual_metric(labels),

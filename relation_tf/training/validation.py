@@ -55,8 +55,13 @@ class Validation:
 
     def judge(self, logits: NDArray[np.float32], negative_bias: bool) -> Verdict:
         """Calibrates logits, and scores them by the task's metric."""
-        labels = self.task.labels
-        calibration, loss = fit_calibration(logits, self._truths, labels, negative_bias)
-        answers = self.answers(logits, calibration)
-        tally = Tally.of(self._names, labels.negative, self._truths, answers)
-        return Verdict(METRICS[self.task.metric](tally), loss, calibration, tally, answers)
+        labels, metric = self.task.labels, METRICS[self.task.metric]
+
+        def tally(calibration: Calibration) -> Tally:
+            answers = self.answers(logits, calibration)
+            return Tally.of(self._names, labels.negative, self._truths, answers)
+
+        score = (lambda each: metric(tally(each))) if negative_bias else None
+        calibration, loss = fit_calibration(logits, self._truths, labels, score)
+        found, answers = tally(calibration), self.answers(logits, calibration)
+        return Verdict(metric(found), loss, calibration, found, answers)

@@ -4,6 +4,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -54,6 +55,28 @@ def test_predict_prints_each_record_with_its_answer(command, demo_model, demo_te
     expected = [each.to_record() for each in demo_model.predict(demo_test)]
     assert [json.loads(line) for line in printed.splitlines()] == expected
     assert command(f"predict --model_dir model --text '{TEXT}' --to answers")[1] == "1\tborn_in\n"
+
+
+def test_answers_go_to_a_tool_and_come_back_as_data(command, demo_model, demo_test):
+    line = "predict --model_dir model --input test.jsonl --threshold 0.9"
+    assert command(f"{line} --to brat --out review")[0] == command(f"{line} --out a.xlsx")[0] == 0
+    expected = Counter(each.predicted for each in demo_model.predict(demo_test, threshold=0.9))
+    for flags in ("--data review", "--data a.xlsx --columns label=predicted"):
+        assert (
+            json.loads(command(f"inspect {flags} --json")[1])["data"]["counts"]["labels"]
+            == expected
+        )
+    assert (
+        '"f1": 100.0'
+        in command("evaluate --model_dir model --data review --threshold 0.9 --json")[1]
+    )
+
+
+def test_inspect_prints_counts_and_what_to_do(command):
+    status, printed, _ = command("inspect --data train.jsonl --dev train.jsonl")
+    assert status == 0
+    for said in ("no_relation (negative)", "0 to 4 words", "overlaps", "Remove them from one side"):
+        assert said in printed
 
 
 def test_convert_there_and_back(command, demo_test):
@@ -109,6 +132,10 @@ def test_convert_there_and_back(command, demo_test):
         ("predict --model_dir model --text '<e1>a</e1> <e2>b'", "unmatched markers"),
         ("predict --model_dir model --text two words", "Quote"),
         ("predict --model_dir model --input test.jsonl --out test.jsonl", "also the input"),
+        ("convert --data test.jsonl --to xlsx", "Name a file with --out"),
+        ("convert --data test.jsonl --columns txt=Satz", "Did you mean 'text'"),
+        ("convert --data test.jsonl --format tacred", "line 1: token is missing"),
+        ("predict --model_dir model --input test.jsonl --threshold 80", "from 0 to 1"),
         ("convert --data test.jsonl --to pdf", "Unknown format"),
         ("convert --data test.jsonl --out absent/out.jsonl", "folder that exists"),
     ],
@@ -125,7 +152,8 @@ def test_bad_input_gets_a_short_message_and_leaves_nothing(command, demo, line, 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_script_shows_our_flags_alone_and_loads_nothing_slow(root, name, command):
-    script = [sys.executable, "-X", "importtime", root / f"scripts/{name}.py", "--help"]
+    stem = name.replace("inspect", "inspect_data")  # It would hide Python's own module.
+    script = [sys.executable, "-X", "importtime", root / f"scripts/{stem}.py", "--help"]
     done = subprocess.run(script, capture_output=True, text=True, check=True)
     assert done.stdout == command(f"{name} --help")[1]
     assert "logtostderr" not in done.stdout

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import relation_tf
 from relation_tf import RelationError
-from relation_tf.corpora import chemprot, ddi, pkde4j
 
 SENTENCE = "Low zinc, we find, raises cortisol."
 HEADINGS = [
@@ -46,15 +45,6 @@ def table(rows, separator=","):
 
 def mentions(example):
     return example.head.mention(example.text), example.tail.mention(example.text)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text, encoding="utf-8"):
-        (tmp_path / "data").write_bytes(text.encode(encoding))
-        return relation_tf.read(tmp_path / "data")
-
-    return read
 
 
 def test_the_papers_columns(read):
@@ -103,7 +93,7 @@ def test_an_entity_inside_a_longer_name_gets_a_warning(read, caplog):
 
 
 @given(st.lists(words, min_size=3, max_size=3), st.sampled_from(",;\t"))
-def test_offsets_select_the_entities_in_every_format(parts, separator):
+def test_offsets_select_the_entities_in_every_format(read, parts, separator):
     head, between, tail = f"H{parts[0]}", parts[1], f"T{parts[2]}"
     text = f"{head} {between} {tail}"
     record = [*PAPER[:2], head, *PAPER[3:5], tail, *PAPER[6:14], text, "x"]
@@ -114,8 +104,8 @@ def test_offsets_select_the_entities_in_every_format(parts, separator):
         '<pair e1="a" e2="b"/></sentence>'
     )
     saved = table([HEADINGS, record], separator)
-    for module, content in ((pkde4j, saved), (chemprot, marked), (ddi, xml)):
-        (example,) = module.read(content.splitlines(keepends=True))
+    for content in (saved, marked, xml):
+        (example,) = read(content)
         assert (example.text, *mentions(example)) == (text, head, tail)
 
 
@@ -131,7 +121,7 @@ def test_ddi_keeps_types_documents_and_discontinuous_mentions(read):
     ("content", "cause"),
     [
         (table([HEADINGS, PAPER, PAPER[:9]]), "line 3: the row has 9 columns"),
-        (table([HEADINGS, [*PAPER[:2], "iron", *PAPER[3:]]]), "line 2: the entity 'iron' is not"),
+        (table([HEADINGS, [*PAPER[:2], "iron", *PAPER[3:]]]), "line 2: 'iron' is not in the text"),
         (table([HEADINGS[:14], PAPER[:14]]), "line 1: the header has no column Sentence"),
         (XML.replace("0-5", "0-7"), "line 4: charOffset 0-7 selects"),
         (XML.replace('e2="b"', 'e2="c"'), "line 6: the sentence has no entity 'c'"),

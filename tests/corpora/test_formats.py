@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import relation_tf
 from relation_tf import Example, Prediction, RelationError, Span
+from relation_tf.corpora.files import MAX_RECORD
 from relation_tf.corpora.markers import MARKER, mark, parse_marked
 from tests import strategies
 
@@ -25,16 +26,6 @@ EXPECTED = [
     ),
     Example("Rain caused a flood.", Span(14, 19), Span(0, 4), "Other", id="2"),
 ]
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    def read(content):
-        path = tmp_path_factory.getbasetemp() / "data.txt"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return relation_tf.read(path)
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -59,8 +50,38 @@ def test_a_file_reads_the_same_however_it_was_saved(read, clean, saved):
 
 
 @pytest.mark.parametrize("indent", [None, 2])
-def test_a_json_list_of_records(read, indent):
-    assert read(json.dumps([each.to_record() for each in EXPECTED], indent=indent)) == EXPECTED
+def test_json_records_in_any_layout(read, indent):
+    records = [each.to_record() for each in EXPECTED]
+    assert read(json.dumps(records, indent=indent)) == EXPECTED
+    assert read(json.dumps({"version": 2, "examples": records}, indent=indent)) == EXPECTED
+    assert read("\n".join(json.dumps(each, indent=indent) for each in records)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("line", "label", "identifier"),
+    [
+        ("1990 saw <e1>rain</e1> and <e2>floods</e2>.", None, None),
+        ("1990 saw <e1>rain</e1> and <e2>floods</e2>.\tcauses", "causes", None),
+        ("1990 saw <e1>rain</e1> and <e2>floods</e2>.;causes", "causes", None),
+        ("causes\t1990 saw <e1>rain</e1> and <e2>floods</e2>.", "causes", None),
+        ('7\t"1990 saw <e1>rain</e1> and <e2>floods</e2>."\t"causes"', "causes", "7"),
+    ],
+)
+def test_plain_marked_lines(read, line, label, identifier):
+    expected = Example("1990 saw rain and floods.", Span(9, 13), Span(18, 24), label, identifier)
+    assert read(f"My examples\n\n{line}\r\n{line}") == [expected] * 2
+
+
+def test_a_late_windows_character_still_decides_the_encoding(read):
+    plain = "<e1>rain</e1> <e2>flood</e2>" + " " * 1000 + "\n"
+    assert read(plain * 300 + "<e1>café</e1> <e2>b</e2>", "cp1252")[-1].text == "café b"
+
+
+def test_a_record_past_the_limit_is_refused(read):
+    record = json.dumps({**EXPECTED[0].to_record(), "note": "x" * MAX_RECORD})
+    for content in (record, f"[{record}]", "text,head,tail\n" + "x" * (MAX_RECORD + 1)):
+        with pytest.raises(RelationError, match="longer than the limit"):
+            read(content)
 
 
 @pytest.mark.parametrize("rare", ["\ue2d1", "\x80", "µ"])
@@ -85,9 +106,17 @@ def test_semeval_without_labels(read):
         (SEMEVAL.replace("</e2> caused", " caused"), "line 5: unmatched markers"),
         (SEMEVAL.replace("flood", ""), "line 5: .*empty"),
         (relation_tf.convert(EXPECTED)[:-20], "line 2: not valid JSON"),
-        ("1\t<e1>a</e1> <e2>b</e2>\tcauses\n", "line 1: .*two columns"),
-        ('1\t"<e1>a</e1> <e2>b</e2>"\t"causes"\n', "line 1: .*two columns"),
-        (json.dumps(EXPECTED[0].to_record(), indent=2), "several lines"),
+        (SEMEVAL + '3\t"<e1>a</e1> <e2>b</e2>"\t"causes"\n', "line 9: .*two columns"),
+        ("1\t<e1>a</e1> <e2>b</e2>\tcauses\tsure\n", "line 1: .*more columns"),
+        ("<e1>a</e1> <e2>b</e2>\nc and d\n<e1>e</e1>\n", "line 2: unmatched.*\nline 3: unmatched"),
+        (json.dumps([EXPECTED[0].to_record()], indent=2)[:-2], "list does not end"),
+        (
+            '[{"text": "a",\n"head": {}},\n\n{"text": "b"}]',
+            "line 1, record 1: .*\nline 4, record 2",
+        ),
+        ('{"train": [{"a": 1}], "test": [{"a": 1}]}', "several lists"),
+        ('{"text": ' + "[" * 101 + "]" * 101 + "}", "line 1: .*limit of 100"),
+        ("<e1>é</e1> <e2>b</e2>".encode() + b" " * 2**18 + b"\n\xe9", "line 2: .*mix of encodings"),
         ('{"a":' * 100_000, "line 1: .*too deeply"),
     ],
     ids=lambda value: str(value)[:20],

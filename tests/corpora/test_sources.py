@@ -1,10 +1,12 @@
 import hashlib
+import tracemalloc
+import zipfile
 
 import pytest
 
 import relation_tf
 from relation_tf import RelationError
-from relation_tf.corpora import named, sources, tbdense
+from relation_tf.corpora import files, named, tbdense
 from relation_tf.corpora.pinned import PinnedFile
 
 CONTENT = b'1\t"<e1>Rain</e1> caused a <e2>flood</e2>."\r\nOther\r\nComment:\r\n\r\n'
@@ -63,9 +65,42 @@ def test_a_folder_is_read_in_name_order(tmp_path, demo):
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
     with open(tmp_path / "big.jsonl", "wb") as file:
-        file.truncate(sources.MAX_FILE_BYTES + 1)
+        file.truncate(files.MAX_FILE_BYTES + 1)
     with pytest.raises(RelationError, match="limit"):
         relation_tf.read(tmp_path / "big.jsonl")
+
+
+def test_an_archive_is_read_as_a_folder(tmp_path, demo):
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("export/b.csv", relation_tf.convert(demo[2:4], "csv"))
+        archive.writestr("export/a.jsonl", relation_tf.convert(demo[:2]))
+        archive.writestr("__MACOSX/export/._a.jsonl", b"\0")
+    assert relation_tf.read(tmp_path / "export.zip") == demo[:4]
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "export.zip").read_bytes()[:-40])
+    with pytest.raises(RelationError, match=r"cut\.zip: .*Copy it again"):
+        relation_tf.read(tmp_path / "cut.zip")
+
+
+@pytest.mark.parametrize("member", ["a.jsonl", "[Content_Types].xml"])
+def test_an_archive_or_workbook_that_unpacks_too_far_is_refused(tmp_path, member):
+    with zipfile.ZipFile(tmp_path / "bomb", "w") as archive:
+        archive.writestr(member, "")
+        archive.getinfo(member).file_size = files.MAX_FILE_BYTES + 1
+    with pytest.raises(RelationError, match="unpacks to more than the limit"):
+        relation_tf.read(tmp_path / "bomb")
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
+def test_converting_holds_a_bounded_number_of_examples(tmp_path, demo, suffix, monkeypatch):
+    monkeypatch.setattr("relation_tf.corpora.sources.AHEAD", 50)
+    peaks = []
+    for copies in (15, 60):
+        relation_tf.convert(demo[:100] * copies, out=tmp_path / f"in.{suffix}")
+        tracemalloc.start()
+        relation_tf.convert(tmp_path / f"in.{suffix}", out=tmp_path / f"out.{suffix}")
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]
 
 
 def test_output_never_replaces_its_own_input(tmp_path):
@@ -84,8 +119,8 @@ def test_a_failed_conversion_leaves_the_earlier_output(tmp_path, demo):
 
 
 def test_every_corpus_has_its_pinned_hashes(public_data):
-    files = {part.file for corpus in named.CORPORA for part in named.parts(f"{corpus}:all")}
-    for pin in (*files, tbdense.LINKS):
+    pins = {part.file for corpus in named.CORPORA for part in named.parts(f"{corpus}:all")}
+    for pin in (*pins, tbdense.LINKS):
         assert hashlib.sha256((public_data / pin.name).read_bytes()).hexdigest() == pin.sha256
 
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import relation_tf
 from relation_tf import RelationError
-from relation_tf.corpora import timeml
 from relation_tf.features.passages import passage_of
 from tests.strategies import awkward
 
@@ -163,7 +162,7 @@ pieces = st.lists(awkward.filter(lambda piece: piece != "\r"), max_size=12).map(
 
 
 @given(st.lists(pieces, min_size=5, max_size=5))
-def test_offsets_hold_in_any_text(around):
+def test_offsets_hold_in_any_text(tmp_path_factory, around):
     before, head, between, tail, after = around
     head, tail = head + "x", "y" + tail
     content = (
@@ -171,7 +170,8 @@ def test_offsets_hold_in_any_text(around):
         f'<TIMEX3 tid="b">{escape(tail)}</TIMEX3>{escape(after)}</TEXT>'
         '<TLINK eventID="a" relatedToTime="b"/></TimeML>'
     )
-    (example,) = timeml.read([content])
+    (path := tmp_path_factory.getbasetemp() / "any.tml").write_bytes(content.encode())
+    (example,) = relation_tf.read(path)
     assert example.head.mention(example.text) == head.strip()
     assert example.tail.mention(example.text) == tail.strip()
     assert example.text in before + head + between + tail + after

@@ -55,6 +55,15 @@ class Held:
         return self.runtime(batch)
 
 
+def test_a_request_may_set_its_own_threshold(client):
+    def answer(threshold):
+        return client.post("/v1/predict", json={"examples": [BORN], "threshold": threshold})
+
+    assert answer(1).json()["predictions"][0]["predicted"] == "no_relation"
+    assert answer(0).json()["predictions"][0]["predicted"] != "no_relation"
+    assert answer("high").status_code == 422
+
+
 def test_it_answers_as_the_model_does(client, small_transformer, demo_test):
     records = [{**each.to_record(), "mine": ["😀", 1]} for each in demo_test[:20]] + [BORN]
     expected = [each.to_record() for each in small_transformer.predict(records)]

@@ -94,6 +94,8 @@ def test_the_report_shows_the_scores_and_text_stays_text(
     assert page.locator("#labels tbody th").all_text_contents() == list(scores.per_label)
     assert sum(int(cell or 0) for cell in page.locator("#confusion td").all_text_contents()) == 26
     assert sum(map(int, page.locator("#calibration td:last-child").all_text_contents())) == 26
+    expect(page.locator("#threshold tbody th").first).to_have_text("0.01")
+    expect(page.locator("#threshold polyline")).to_be_visible()
     expect(page.locator("#slices")).to_contain_text("distance: 0 to 4 words")
     shown = page.locator("#errors td:nth-child(4)").all_text_contents()
     assert (len(shown), shown) == (round(26 * (1 - scores.accuracy / 100)), sorted(shown)[::-1])

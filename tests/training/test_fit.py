@@ -9,8 +9,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import relation_tf
 from relation_tf import RelationError
+from relation_tf.evaluation.metrics import Tally, micro_f1
 from relation_tf.labels import LabelSet
-from relation_tf.training.calibration import fit_calibration
+from relation_tf.training.calibration import calibrated, fit_calibration
 
 
 def test_a_seed_repeats_a_run_and_another_does_not(demo, demo_test, train_quickly, tmp_path):
@@ -55,8 +56,22 @@ def test_calibration_recovers_a_known_temperature_and_bias():
     random = np.random.default_rng(0)
     logits = random.normal(0, 4, (5000, 3)).astype(np.float32)
     truths = random.multinomial(1, softmax(logits.astype(float) / 2 + [0, 0, 1], axis=1)).argmax(1)
-    found, _ = fit_calibration(logits, truths, LabelSet.of(["a", "b", "none"]), with_bias=True)
+    found, _ = fit_calibration(logits, truths, LabelSet.of(["a", "b", "none"]), lambda each: 50)
     assert (found.temperature, found.negative_bias) == pytest.approx((2, 1), abs=0.15)
+
+
+def test_the_bias_keeps_a_weak_model_from_always_answering_the_negative_label():
+    random, labels = np.random.default_rng(0), LabelSet.of(["a", "none"])
+    truths = (random.random(4000) > 0.05).astype(int)
+    logits = (np.eye(2)[truths] * 0.6 + random.normal(0, 0.7, (4000, 2))).astype(np.float32)
+
+    def score(calibration):
+        answers = calibrated(logits, calibration, labels).argmax(axis=1)
+        return micro_f1(Tally.of(labels.names, "none", truths, answers))
+
+    likeliest, _ = fit_calibration(logits, truths, labels, lambda each: 0)
+    fitted, _ = fit_calibration(logits, truths, labels, score)
+    assert score(likeliest) < 3 < 18 < score(fitted)
 
 
 def test_a_short_run_on_semeval_reaches_the_expected_official_score(public_data, tmp_path):

@@ -28,8 +28,8 @@ class Statistics:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Statistics:
         counts = {
-            "labels": dict(Counter(str(each.label) for each in examples)),
-            "length": dict(Counter(_length(each.text) for each in examples)),
+            "labels": dict(Counter(each.label for each in examples if each.label).most_common()),
+            "length": dict(Counter(map(_length, sorted(len(each.text) for each in examples)))),
         }
         for way, parts in slices_of(examples).items():
             counts[way] = {name: len(members) for name, members in parts.items()}
@@ -44,7 +44,7 @@ def changes(counts: Mapping[str, Mapping[str, int]], now: Statistics, than: str)
     if vanished := sorted(before - after):
         yield f"lacks labels that {than} has (vanished): {listed(vanished)}."
     for way, earlier in counts.items():
-        total, later = sum(earlier.values()), now.counts[way]
+        total, later = sum(earlier.values()) or 1, now.counts[way]
         for name in sorted({*earlier, *later}):
             old, fresh = earlier.get(name, 0), later.get(name, 0)
             pooled = (old + fresh) / (total + now.examples)
@@ -56,6 +56,6 @@ def changes(counts: Mapping[str, Mapping[str, int]], now: Statistics, than: str)
                 )
 
 
-def _length(text: str) -> str:
-    shorter = (name for name, limit in _LENGTHS.items() if len(text) < limit)
+def _length(characters: int) -> str:
+    shorter = (name for name, limit in _LENGTHS.items() if characters < limit)
     return next(shorter, "1,000 or more characters")

@@ -1,0 +1,1 @@
+"""The Python interface. The commands call these same functions."""
