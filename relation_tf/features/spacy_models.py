@@ -62,6 +62,10 @@ def load(model: SpacyModel) -> Language:
     try:
         with use_ops("numpy", use_blis=False):  # NumPy's products use every core, BLIS's one.
             nlp = spacy.load(model.folder, exclude=_UNUSED_COMPONENTS)
+    except ImportError as error:
+        raise RelationError(
+            f"The spaCy model {model.name} needs another package: {error}"
+        ) from None
     except (OSError, ValueError, EOFError) as error:
         raise RelationError(
             f"Cannot load the spaCy model in {model.folder} ({excerpt(str(error))}). "

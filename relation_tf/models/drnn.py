@@ -23,7 +23,7 @@ from pydantic import Field
 from pydantic.dataclasses import dataclass
 
 from relation_tf.examples import Example
-from relation_tf.features.path_featurizer import ROLES, SYMBOL_CHANNELS, PathFeaturizer
+from relation_tf.features.path_featurizer import ROLES, PathFeaturizer
 from relation_tf.features.vectors import RMS
 from relation_tf.models.layers import DeepPathRNN, Tensor, ZeroBeyondLength, windows
 from relation_tf.models.parts import Inputs, drop_whole, embedding
@@ -74,6 +74,7 @@ PRESETS = {
         "epochs": 15,
         "reversal": "directed",
         "decoding": "paper",
+        "balance": 0.0,
         "negative_bias": False,
     },
 }
@@ -109,8 +110,8 @@ def build(config: Config, featurizer: PathFeaturizer, label_count: int) -> keras
         embedding(channel, len(values), config.symbol_units)(inputs.take(channel, 2, steps))
         for channel, values in featurizer.state.symbols.items()
     ]
-    symbols = ops.concatenate(embedded, axis=1)  # [batch, 3 channels * 2 sides, steps, units]
-    symbol_lengths = ops.tile(lengths, (1, len(SYMBOL_CHANNELS)))
+    symbols = ops.concatenate(embedded, axis=1)  # [batch, channels * 2 sides, steps, units]
+    symbol_lengths = ops.tile(lengths, (1, len(embedded)))
     pools = [  # 4 channels * 2 sides * (depth + 1) pools in all
         deep_rnn("word_rnns", config.word_units)(words, lengths),
         deep_rnn("symbol_rnns", config.symbol_units)(dropped(symbols), symbol_lengths),

@@ -90,6 +90,7 @@ _PAPER = {
     "epochs": 112,
     "patience": 10,
     "reversal": "none",
+    "balance": 0.0,
     "negative_bias": False,
 }
 _PAPER_LSTM = {**_PAPER, "sentence_units": 256, "learning_rate": 0.01, "epochs": 50}

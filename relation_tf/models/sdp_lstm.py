@@ -42,7 +42,7 @@ class Config(WordConfig):
     )
 
 
-PRESETS = {"paper": {"reversal": "none", "negative_bias": False}}
+PRESETS = {"paper": {"reversal": "none", "balance": 0.0, "negative_bias": False}}
 
 
 def fit_featurizer(

@@ -1,6 +1,7 @@
 """Settings: those that every model shares, and how a user's choices become a model's config."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
@@ -14,6 +15,7 @@ from relation_tf.examples import Example
 Reversal = Literal["auto", "none", "all", "negative", "directed"]
 
 _FEWEST_STEPS = 40
+_SKEWED, _BALANCE_IF_SKEWED = 0.88, 0.5
 
 FINITE = ConfigDict(allow_inf_nan=False)
 
@@ -46,7 +48,10 @@ class TrainingConfig:
         4.0, ge=0, le=20, description="The lead that the loss asks of the true label's logit."
     )
     balance: float = Field(
-        0.0, ge=0, le=1, description="Draw rare labels more often; at 1, all equally often."
+        0.0,
+        ge=0,
+        le=1,
+        description="Draw rare labels more often; at 1, all alike. 0.5 if one has over 88%.",
     )
     validation_share: float = Field(
         0.1, gt=0, le=0.5, description="The share held out when no validation data is given."
@@ -63,7 +68,18 @@ class TrainingConfig:
 
     def suited_to(self, examples: Sequence[Example]) -> Self:
         """With the settings that depend on the training data worked out."""
+        commonest = max(Counter(each.label for each in examples).values())
+        if commonest > _SKEWED * len(examples):
+            return self.with_defaults(balance=_BALANCE_IF_SKEWED)
         return self
+
+    def with_defaults(self, **values: Any) -> Self:
+        """With other values for settings that were not chosen."""
+        made = dataclasses.replace(
+            self, **{name: values[name] for name in values.keys() - self.chosen}
+        )
+        object.__setattr__(made, "chosen", self.chosen)
+        return made
 
     def steps_in_epoch(self, steps_in_pass: int) -> int:
         """Small data is passed over several times in an epoch, so one schedule suits any size."""

@@ -14,7 +14,7 @@ relation classification", read the mean of each span and the first piece. It dep
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import keras
 import numpy as np
@@ -108,12 +108,12 @@ class Config(TrainingConfig):
         shared = self.shared == "on" or (self.shared == "auto" and crowded)
         smallness = min(1, np.sqrt(shares).sum() / _PLENTY) ** (1 / 3)
         rate = (_SHARED_RATE if shared else _RATE * smallness) / _bulk(encoders.find(self.encoder))
-        defaults: dict[str, Any] = _SHARED_DEFAULTS if shared else {}
         return replace(
-            self,
+            TrainingConfig.suited_to(self, examples).with_defaults(
+                **_SHARED_DEFAULTS if shared else {}
+            ),
             shared="on" if shared else "off",
             learning_rate=self.learning_rate or float(f"{rate:.2g}"),
-            **{name: defaults[name] for name in defaults.keys() - self.chosen},
         )
 
     def steps_in_epoch(self, steps_in_pass: int) -> int:
@@ -141,6 +141,7 @@ PRESETS = {
         "epochs": 10,
         "margin": 0.0,
         "enough_steps": 1,
+        "balance": 0.0,
         "negative_bias": False,
     },
 }

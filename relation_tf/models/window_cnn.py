@@ -61,6 +61,7 @@ PRESETS = {
         "epochs": 151,
         "patience": 30,
         "reversal": "none",
+        "balance": 0.0,
         "negative_bias": False,
     },
 }

@@ -11,6 +11,7 @@ import relation_tf
 from relation_tf import RelationError
 from relation_tf.evaluation.metrics import Tally, micro_f1
 from relation_tf.labels import LabelSet
+from relation_tf.models.table import configured
 from relation_tf.training.calibration import calibrated, fit_calibration
 
 
@@ -52,11 +53,34 @@ def test_divergence_is_reported_and_leaves_no_version(demo, train_quickly, tmp_p
     assert [path.name for path in tmp_path.iterdir()] == ["logs"]
 
 
+@pytest.mark.parametrize("model", ["transformer", "drnn"])
+def test_rare_labels_are_drawn_more_often_only_where_one_label_swamps_them(demo, model):
+    skewed = [*demo[:20], *(each for each in demo if each.label == "no_relation")]
+    cases = [({}, demo), ({}, skewed), ({"balance": 0}, skewed)]
+    assert [configured(model, chosen).suited_to(data).balance for chosen, data in cases] == [
+        0,
+        0.5,
+        0,
+    ]
+
+
+def test_ten_examples_a_label_among_many_negatives_and_a_lone_label_still_teach(
+    demo, demo_test, train_quickly
+):
+    labels = sorted({each.label for each in demo} - {"no_relation"})[:2]
+    few = [each for label in labels for each in [e for e in demo if e.label == label][:10]]
+    negatives = [each for each in demo if each.label == "no_relation"][:400]
+    lone = next(each for each in demo if each.label == "owns")
+    model = train_quickly([*few, *negatives, lone], {"epochs": 3})
+    assert model.manifest.data.label_counts["owns"] == 1
+    assert model.evaluate([e for e in demo_test if e.label in (*labels, "no_relation")]).f1 > 40
+
+
 def test_calibration_recovers_a_known_temperature_and_bias():
     random = np.random.default_rng(0)
     logits = random.normal(0, 4, (5000, 3)).astype(np.float32)
     truths = random.multinomial(1, softmax(logits.astype(float) / 2 + [0, 0, 1], axis=1)).argmax(1)
-    found, _ = fit_calibration(logits, truths, LabelSet.of(["a", "b", "none"]), lambda each: 50)
+    found, _ = fit_calibration(logits, truths, LabelSet.of(["a", "b", "none"]), lambda each: 90)
     assert (found.temperature, found.negative_bias) == pytest.approx((2, 1), abs=0.15)
 
 
@@ -69,7 +93,7 @@ def test_the_bias_keeps_a_weak_model_from_always_answering_the_negative_label():
         answers = calibrated(logits, calibration, labels).argmax(axis=1)
         return micro_f1(Tally.of(labels.names, "none", truths, answers))
 
-    likeliest, _ = fit_calibration(logits, truths, labels, lambda each: 0)
+    likeliest, _ = fit_calibration(logits, truths, labels, lambda each: 100)
     fitted, _ = fit_calibration(logits, truths, labels, score)
     assert score(likeliest) < 3 < 18 < score(fitted)
 
