@@ -51,7 +51,7 @@ class TrainingConfig:
         0.0,
         ge=0,
         le=1,
-        description="Draw rare labels more often; at 1, all alike. 0.5 if one has over 88%.",
+        description="Draw rare labels more often; at 1, all alike. 0.5 on skewed data.",
     )
     validation_share: float = Field(
         0.1, gt=0, le=0.5, description="The share held out when no validation data is given."
