@@ -21,6 +21,8 @@ class Link:
     negated: bool = False
     """Whether the text says that the relation does not hold."""
     extra: Mapping[str, Any] = field(default_factory=dict)
+    roles: tuple[str, ...] = ()
+    """What the file calls its head and its tail, if it may list them in either order."""
 
     def ends(self, document: Document) -> tuple[int, int]:
         """Its head and tail. Those of a symmetric link come in the order of the text."""

@@ -1,7 +1,7 @@
 """Where words and sentences end, by rule: it needs no parser, only the words nearby."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import pairwise
 
@@ -79,9 +79,22 @@ def sentence_end(text: str, end: int) -> int:
 
 
 def sentence_ends_within(text: str, start: int, end: int) -> int:
-    """How many sentences end from `start` to just before `end`."""
+    """How many sentences end from `start` to `end`, both included."""
     ends = _sentence_ends(text)
-    return max(0, bisect_left(ends, end) - bisect_left(ends, start))
+    return max(0, bisect_right(ends, end) - bisect_left(ends, start))
+
+
+def sentences_of(text: str) -> list[tuple[int, int]]:
+    """Stretches that cover a text. One that is longer than the reach is cut, at a space if it can."""
+    stretches = []
+    for start, end in pairwise([0, *_sentence_ends(text), len(text)]):
+        while end - start > REACH_CHARACTERS:
+            low, high = start + REACH_CHARACTERS // 2, start + REACH_CHARACTERS
+            cut = next((at for mark in "\n " if (at := text.rfind(mark, low, high)) > 0), high)
+            stretches.append((start, cut))
+            start = cut
+        stretches.append((start, end))
+    return stretches
 
 
 def words_in(text: str) -> int:
@@ -97,7 +110,7 @@ def cuts_a_word(text: str, offset: int) -> bool:
 
 @lru_cache(maxsize=16)
 def _sentence_ends(text: str) -> list[int]:
-    ends = [match.start() for match in _UNSPACED_STOP.finditer(text)]
+    ends = [match.end() for match in _UNSPACED_STOP.finditer(text)]
     if _MAY_END.search(text):
         words = pairwise(_WORD.finditer(text))
         ends += [word.end() for word, following in words if _ends_sentence(word, following)]

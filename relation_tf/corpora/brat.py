@@ -142,8 +142,10 @@ def _links(
 
     for line in lines["R"]:
         label, role, first, other_role, second = line.parts
-        backwards = (role.lower(), other_role.lower()) == ("arg2", "arg1")
-        yield link(line, second, first, label) if backwards else link(line, first, second, label)
+        if (role.lower(), other_role.lower()) == ("arg2", "arg1"):
+            yield link(line, second, first, label)
+        else:
+            yield replace(link(line, first, second, label), roles=(role, other_role))
     for line in lines["E"]:
         for role, _, argument in (each.rpartition(":") for each in line.parts[2].split()):
             # brat numbers a role that recurs, as in Theme2. Arg1 and Arg2 are two roles.

@@ -8,13 +8,14 @@ from relation_tf.corpora.json_records import Record, read_each
 from relation_tf.corpora.memo import MEMO_KEY
 from relation_tf.corpora.offsets import CODE_POINTS, USUAL, UTF_16, Claim, spans_of
 from relation_tf.documents import Document, Link, Status, mention_named
+from relation_tf.errors import RelationError
 
 # Its editor counts UTF-16 units, or as an option graphemes. Scripts that fill it count code points.
 _COUNTINGS = (UTF_16, *USUAL)
 
 
 def recognises(record: Record) -> bool:
-    return isinstance(record.get("entities"), list)
+    return any(isinstance(record.get(key), list) for key in ("entities", "label"))
 
 
 def read(file: File) -> Placed[Document]:
@@ -41,6 +42,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _document(record: Record) -> Document:
+    if isinstance(record.get("label"), list) and not record.has("entities"):
+        raise RelationError("it has spans and no relations. Export it as JSONL (relation).")
     text, entities = record.text("text"), record.records("entities")
     claims = [
         Claim(

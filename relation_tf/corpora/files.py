@@ -32,9 +32,10 @@ MAX_RECORD = 2**24
 _BLOCK = 2**18
 _OPENING_LINES, _OPENING_CHARACTERS = 20, 2**16
 _FAULTS_SHOWN = 10
+_NO_WESTERN_WORD = re.compile(rb"[\xc0-\xff][\xa1-\xff]{4}")
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 _NOT_TEXT = (
-    "this is a binary file, or text in a mix of encodings. Save it as UTF-8, a workbook as .xlsx, "
+    "this is a binary file, or text in another or a mix of encodings. Save it as UTF-8, a workbook as .xlsx, "
     "and an archive as .zip."
 )
 
@@ -93,7 +94,7 @@ class File:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD + 1), ""), 1):
                 if len(line) > MAX_RECORD:
                     raise too_long(number)
-                yield _checked(line, number)
+                yield _checked(line, number).removeprefix("\ufeff")  # Where files were joined.
 
     def text(self, limit: int = -1) -> str:
         with self._decoded() as stream:
@@ -126,7 +127,10 @@ class File:
         _, marked = EncodingDetector.strip_byte_order_mark(first)
         declared = EncodingDetector.find_declared_encoding(first) or "utf-8"  # By XML.
         tried = ["utf-8", declared, "windows-1252"]
-        return marked or UnicodeDammit(sample, user_encodings=tried).original_encoding or "utf-8"
+        found = marked or UnicodeDammit(sample, user_encodings=tried).original_encoding or "utf-8"
+        if found == "windows-1252" and _NO_WESTERN_WORD.search(sample):
+            raise RelationError(_NOT_TEXT)
+        return found
 
 
 def check_size(size: int) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from relation_tf.corpora.files import File, Placed, parsed
@@ -16,7 +17,14 @@ def recognises(record: Record) -> bool:
 
 
 def read(file: File) -> Placed[Example]:
-    return parsed(records(file), Example.from_record)
+    return parsed(records(file), _example)
+
+
+def _example(record: object) -> Example:
+    example = Example.from_record(record)
+    if example.label is None and isinstance(label := example.extra.get("relation"), str):
+        return replace(example, label=label.strip() or None)
+    return example
 
 
 def write(items: Iterable[Example | Prediction]) -> Iterator[str]:

@@ -22,8 +22,8 @@ _DATA_SUFFIXES = (
     *(".jsonl", ".ndjson", ".json", ".txt", ".csv", ".tsv", ".xlsx", ".xml", ".tml"),
     *(".ann", ".pubtator"),
 )
-_HIDDEN = (".", "~$", "__MACOSX")
-"""The system's own files, and the lock of an open workbook."""
+_HIDDEN = (".", "~$", "__MACOSX", "README", "LICENSE")
+"""With the system's own files, and the lock of an open workbook."""
 _DEEPEST = 4
 
 

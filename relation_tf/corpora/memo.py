@@ -4,6 +4,7 @@ A tool holds mentions and arrows. The rest of each record, and which pairs were 
 travels beside them as a memo, which the tool passes on untouched.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,9 +12,11 @@ from typing import Any
 
 from relation_tf.corpora.json_records import Record
 from relation_tf.documents import Document, Link, mention_named
-from relation_tf.errors import RelationError, located
+from relation_tf.errors import RelationError, counted, located
 from relation_tf.examples import Example, Prediction, Span, answer_of, example_of
 from relation_tf.labels import is_usual_negative
+
+logger = logging.getLogger(__name__)
 
 MEMO_KEY = "relation_tf"
 
@@ -60,6 +63,7 @@ class _Draft:
 def documents_of(items: Iterable[Item], negative: str | None) -> Iterator[Document]:
     """The pairs of one text make one document, in which a negative pair has no arrow."""
     drafts: dict[object, _Draft] = {}
+    overruled = 0
 
     def draft_of(key: object, source: Document) -> _Draft:
         if key not in drafts:
@@ -78,6 +82,7 @@ def documents_of(items: Iterable[Item], negative: str | None) -> Iterator[Docume
                 f"{example.named(position)}: an annotation tool cannot show the creation time, "
                 "which is outside the text. Write CSV or JSON Lines instead."
             )
+        overruled += example.label not in (None, answer_of(item))
         source, offset = example.source, example.extra.get("offset", 0)
         if source and source.text.startswith(example.text, offset):
             draft = draft_of(source, source)
@@ -86,6 +91,12 @@ def documents_of(items: Iterable[Item], negative: str | None) -> Iterator[Docume
             draft, offset = draft_of(key, Document(example.text, id=example.document)), 0
         head, tail = (draft.position(span.moved(offset)) for span in (example.head, example.tail))
         draft.items.append((head, tail, item))
+    if overruled:
+        logger.warning(
+            "The arrows show the model's answers. Read back, they replace the label of %s, which "
+            "is then kept as earlier_label.",
+            counted(overruled, "pair"),
+        )
     return (_drawn(draft, negative) for draft in drafts.values())
 
 
@@ -95,21 +106,21 @@ def _drawn(draft: _Draft, negative: str | None) -> Document:
 
     links: dict[tuple[int, int, str], Link] = {}
     memo: dict[str, Any] = {"mentions": [span.to_record() for span in draft.mentions], "pairs": []}
-    checked = draft.source.status == "annotated"
     for head, tail, item in draft.items:
         record = item.to_record() | {"head": head, "tail": tail}
         del record["text"]
         memo["pairs"].append(record)
-        checked &= "label" in record and "predicted" not in record
         if (label := answer_of(item)) and is_negative(label):
             memo["negative"] = label
         elif label:
             links[head, tail, label] = Link(head, tail, label, extra=example_of(item).extra)
+    keys = {key for record in memo["pairs"] for key in record}
+    checked = "predicted" not in keys and ("label" in keys or not keys)
     return replace(
         draft.source,
         mentions=[replace(span, type=span.type or _UNTYPED) for span in draft.mentions],
         links=[*links.values()],
-        status="annotated" if checked else "never annotated",
+        status=draft.source.status if checked else "never annotated",
         memo=memo,
     )
 

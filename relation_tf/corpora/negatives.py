@@ -9,7 +9,7 @@ from typing import Literal
 from relation_tf import labels
 from relation_tf.corpora.memo import Restored, restored
 from relation_tf.corpora.pairs import Rules, Tally, examples_in
-from relation_tf.documents import Document
+from relation_tf.documents import Document, Link
 from relation_tf.errors import RelationError, counted, excerpt, listed, located
 from relation_tf.examples import Example
 from relation_tf.reach import Reach
@@ -47,9 +47,11 @@ def paired(
 ) -> Iterator[Example | Document]:
     """The examples of each document at its place, or the document itself if it has none."""
     opened = []
+    orders = Counter((each.label, each.roles) for _, one in documents for each in one.links)
     for place, document in documents:
+        links = [_in_usual_order(link, orders) for link in document.links]
         with located(place):
-            opened.append((place, restored(document)))
+            opened.append((place, restored(replace(document, links=links))))
     with located(source):
         rules = _rules([each for _, each in opened], pairing)
     predicting, tally, left_out = pairing.purpose == "predict", Tally(), Counter[str]()
@@ -74,6 +76,14 @@ def paired(
             "%s: left out %s with no label. Give each one, as the other relations have.",
             *(source, counted(tally.unnamed, "relation")),
         )
+
+
+def _in_usual_order(link: Link, orders: Counter[tuple[str | None, tuple[str, ...]]]) -> Link:
+    """A relation with the roles Cause and Effect runs one way, however a line lists them."""
+    own, other = link.roles, link.roles[::-1]
+    if (orders[link.label, other], own) > (orders[link.label, own], other):
+        return replace(link, head=link.tail, tail=link.head)
+    return link
 
 
 def _rules(everything: Sequence[Restored], pairing: Pairing) -> Rules:

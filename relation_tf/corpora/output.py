@@ -24,6 +24,8 @@ class Output:
     def checked(cls, name: str | None, out: listing.Name | None, source: Source | None) -> Output:
         """Refuses, before any slow work, an unknown format or a path that would lose data."""
         suffix = Path(out or "").suffix.lower().removeprefix(".")
+        if name is None and suffix in ("xls", "ods"):
+            raise RelationError(f"Cannot write a .{suffix} file. End the name in .xlsx or .csv.")
         name = name or (suffix if suffix in _BY_SUFFIX else "jsonl")
         writer = formats.named(name, formats.WRITERS)
         if out is None or out == "-":

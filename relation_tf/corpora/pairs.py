@@ -56,8 +56,9 @@ def examples_in(restored: Restored, number: int, rules: Rules, tally: Tally) -> 
     is_long = len(document.text) > _LONGEST_KEPT_WHOLE
     group = document.id or (text_hash(document.text) if is_long else None)
 
-    def named(ends: _Ends) -> dict[str, Any]:
-        return {"id": f"{document.id or number}:{ends[0] + 1}:{ends[1] + 1}", "document": group}
+    def named(ends: _Ends, rank: int = 0) -> dict[str, Any]:
+        name = f"{document.id or number}:{ends[0] + 1}:{ends[1] + 1}"
+        return {"id": name + f":{rank + 1}" * (rank > 0), "document": group}
 
     def answer(link: Link, label: str) -> dict[str, Any]:
         if link.negated:
@@ -80,12 +81,18 @@ def examples_in(restored: Restored, number: int, rules: Rules, tally: Tally) -> 
                 record |= answer(link, label)
             elif asked.answer or not rules.answered:
                 record |= negative
+            if (earlier := asked.record.get("label")) not in (
+                None,
+                asked.answer,
+                record.get("label"),
+            ):
+                record["earlier_label"] = earlier
         yield _example(document, asked.ends, record)
     for ends, drawn in unclaimed.items():
-        for label, link in drawn.items():
+        for rank, (label, link) in enumerate(drawn.items()):
             if not rules.reach.spans(document.text, *(document.mentions[at] for at in ends)):
                 tally.far.append(named(ends)["id"])
-            yield _example(document, ends, named(ends) | answer(link, label))
+            yield _example(document, ends, named(ends, rank) | answer(link, label))
     for ends in _others(restored, rules):
         tally.made += bool(negative)
         tally.reversed += bool(negative and arrows.get(ends[::-1], {}).keys() - {rules.negative})

@@ -1,6 +1,7 @@
 """Tables with a pair in each row: CSV, TSV, workbooks, and JSON records with flat keys."""
 
 import json
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,10 +17,13 @@ from relation_tf.corpora.offsets import CODE_POINTS, USUAL, Claim, Counting, spa
 from relation_tf.errors import RelationError, excerpt, listed, located
 from relation_tf.examples import DCT, Example, Span, checked_offset
 
+logger = logging.getLogger(__name__)
+
 OWN_HEADINGS = frozenset({"head", "head_start", "head_end", "tail", "tail_start", "tail_end"})
 """Those of a table that `convert` wrote, whose cells are guarded against formulas."""
 
-_NAME_THEM = "Name the columns, as in --columns text=Satz,head=Von,tail=Nach,label=Typ"
+_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"}
+_NAME_THEM = "Name the columns: --columns text=HEADING,head=HEADING,tail=HEADING,label=HEADING"
 
 
 def recognises(file: File) -> bool:
@@ -54,6 +58,12 @@ def _read_rows(rows: Placed[list[str]], file: File) -> Placed[Example]:
     for place, header in rows:
         with located(place):
             columns = _columns(tuple(header), file.columns)
+        if columns.fields and "label" in columns.roles.keys() - file.columns.keys():
+            heading = header[columns.roles["label"]]
+            if not re.search("label|relation", heading, re.IGNORECASE):
+                logger.warning(
+                    "%s: the column %s is taken as the label.", file.name, excerpt(heading)
+                )
         body = (row for row in rows if row[1] != header)  # It recurs where files were joined.
         if OWN_HEADINGS.issubset(header) and not file.is_workbook:
             body = ((at, [*map(delimited.unguarded, cells)]) for at, cells in body)
@@ -70,6 +80,8 @@ def _columns(headings: tuple[str, ...], chosen: Mapping[str, str]) -> Columns:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, list) and len(value) == 1:
+        (value,) = value
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
@@ -90,8 +102,17 @@ def _example(columns: Columns, cells: list[str]) -> Example:
     }
     text, spans = _spans(columns, cells[columns.roles["text"]], row, details)
     fields = {name: value for name, at in columns.fields.items() if (value := cells[at].strip())}
-    names = row.get("label"), row.get("id"), row.get("document")
+    label = row.get("label")
+    if "label" in fields and columns.headings[columns.roles.get("label", 0)] == "predicted":
+        label = fields.pop("label")  # A correction, typed beside the model's answer.
+    names = label and _label(label), row.get("id"), row.get("document")
     return Example(text, *spans, *names, _part(extra, "fields") | fields, extra)
+
+
+def _label(cell: str) -> str:
+    if cell in _SPREADSHEET_ERRORS:
+        raise RelationError(f"the label is the spreadsheet's error {cell}. Correct its formula.")
+    return cell.removesuffix(".0") if re.fullmatch(r"\d+\.0", cell) else cell
 
 
 def _extra(row: Mapping[str, str]) -> dict[str, Any]:
@@ -151,7 +172,8 @@ def _offsets(row: Mapping[str, str], side: str) -> Sequence[tuple[Any, Any]]:
 def _found(columns: Columns, text: str, row: Mapping[str, str], side: str) -> list[tuple[int, int]]:
     if not columns.gives(side):
         raise RelationError(
-            f"no column holds the {side}, and the text has no <e1> and <e2> markers. {_NAME_THEM}"
+            f"no column holds the {side}, among {listed(columns.headings)}, and the text has no "
+            f"<e1> and <e2> markers. {_NAME_THEM}"
         )
     if side not in row:
         raise RelationError(f"the {side} is empty. Fill it in, or remove the row.")

@@ -1,5 +1,6 @@
 """Excel workbooks, as rows of cells."""
 
+import logging
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +11,8 @@ from typing import Any
 
 from relation_tf.corpora.files import File, Placed
 from relation_tf.errors import RelationError, excerpt, listed, unknown
+
+logger = logging.getLogger(__name__)
 
 _OPENING_ROWS = 50
 _MOST_ROWS, _MOST_CHARACTERS = 2**20, 2**15 - 1
@@ -38,7 +41,15 @@ def rows(file: File, merit: Callable[[list[str]], int]) -> Placed[list[str]]:
                 f"the sheets {listed([title for _, title, _ in best])} each hold a table. Name one "
                 f"after the file, as in {file.path.name}:{best[0][1]}"
             )
-        yield from best[0][2] if best else ()
+        for _, title, table in best[:1]:
+            if others := [each[1] for each in found if each[1] != title]:
+                logger.warning(
+                    "%s: reading the sheet %s, and not %s.",
+                    file.name,
+                    excerpt(title),
+                    listed(others),
+                )
+            yield from table
 
 
 def save(table: Iterable[Sequence[object]], path: Path) -> None:

@@ -57,9 +57,9 @@ def test_nothing_is_lost(tmp_path, to):
         assert records(there_and_back(examples, to, tmp_path)) == records(examples)
 
 
-@pytest.mark.parametrize("to", ["csv", "xlsx", "brat", "doccano"])
+@pytest.mark.parametrize("to", FORMATS)
 def test_a_pair_with_no_label_does_not_become_a_negative(tmp_path, to):
-    mixed = [*RICH[:3], replace(RICH[3], label=None)]
+    mixed = [*RICH[:2], replace(RICH[2], label=None), RICH[3]]
     assert there_and_back(mixed, to, tmp_path) == mixed
 
 
@@ -83,8 +83,16 @@ def test_predictions_are_no_labels_until_someone_says_so(tmp_path, to):
 
 def test_a_tables_corrected_answers_become_labels(tmp_path):
     relation_tf.convert(predictions(RICH), out=tmp_path / "a.csv")
+    typed = (tmp_path / "a.csv").read_bytes().replace(b',,"part of"', b',near,"part of"')
+    (tmp_path / "a.csv").write_bytes(typed)
     found = relation_tf.read(tmp_path / "a.csv", columns={"label": "predicted"})
-    assert [each.label for each in found] == [each.label for each in RICH]
+    assert [each.label for each in found] == [RICH[0].label, "Other", "near", "Other"]
+
+
+def test_a_label_that_an_answer_replaces_is_kept(tmp_path, caplog):
+    (found,) = there_and_back([Prediction(RICH[0], "near", 1.0, {"near": 1.0})], "brat", tmp_path)
+    assert (found.label, found.extra) == ("near", {"earlier_label": RICH[0].label})
+    assert "replace the label of 1 pair" in caplog.text
 
 
 def correct(to, path):

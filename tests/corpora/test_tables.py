@@ -53,6 +53,24 @@ def test_usual_columns_read_alike_however_they_are_saved(read, rows):
     assert read(workbook(notes=[["Fill in the next sheet"]], pairs=rows)) == [EXPECTED]
 
 
+def test_joined_files_and_numbers_as_labels(read):
+    one, other = (table([HEADER, [*ROW[:3], label]]) for label in ("1", "1.0"))
+    assert [each.label for each in read(f"\ufeff{one}\ufeff{other}")] == ["1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Иван живет a b", "cp1251"), ("马云创立 a b", "gbk")]
+)
+def test_another_code_page_is_refused_and_not_garbled(read, text, encoding):
+    with pytest.raises(RelationError, match="Save it as UTF-8"):
+        read(table([HEADER, [text, "a", "b", "x"]]), encoding)
+
+
+def test_a_sheet_that_is_passed_over_is_named(read, caplog):
+    assert read(workbook(jan=[HEADER, ROW], feb=[["Sentnce", *HEADER[1:]], ROW])) == [EXPECTED]
+    assert "and not 'feb'" in caplog.text
+
+
 def test_flat_json_records_are_rows(read):
     assert read(json.dumps(dict(zip(HEADER, ROW, strict=True)))) == [EXPECTED]
 
@@ -114,6 +132,7 @@ def test_offsets_follow_the_strings_through_emoji_and_changed_line_ends(read):
             [HEADER, ["a\nb", "a", "b"], ["a", "a", "c"], ["", "a"]],
             "line 4: tail.*\nline 5: the text is empty",
         ),
+        ([HEADER, [*ROW[:3], "#N/A"]], "line 2: the label is the spreadsheet's error"),
         ([HEADER, [*ROW, "more"]], "line 2: the row has 5 cells"),
         ([[*HEADER, "label"], ROW], "line 1: .*'Relation' and 'label'.*--columns label="),
         ([["text", "label"], ["a b", "x"]], "line 2: no column holds the head"),

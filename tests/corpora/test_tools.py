@@ -99,6 +99,15 @@ def test_brat_events_join_their_trigger_to_each_argument(brat):
     ]
 
 
+def test_brat_roles_keep_one_direction_however_a_line_lists_them(brat):
+    lines = (
+        "R1\tcauses Cause:T1 Effect:T3\nR2\tcauses Effect:T4 Cause:T2\nR3\tcures Cause:T1 Effect:T3"
+    )
+    examples = brat(ANN[: ANN.index("R1")] + lines)
+    assert triples(examples)[2] == ("ibuprofen", "COX-2", "causes")
+    assert len({each.id for each in examples}) == len(examples)
+
+
 def test_what_equiv_implies_is_no_negative(brat):
     found = triples(brat(ANN + "*\tEquiv T2 T1\n"))
     assert found == [PAIRS[0], ("Aspirin", "ibuprofen", "Equiv"), PAIRS[1], PAIRS[3]]
