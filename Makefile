@@ -12,6 +12,9 @@ demo: $(INSTALLED)
 	$(BIN)/relation-tf evaluate --model_dir savedmodels/demo --data examples/demo/test.jsonl
 	$(BIN)/relation-tf predict --model_dir savedmodels/demo \
 		--text "After a decade in banking, <e1>Imogen Achterberg</e1> founded <e2>Larkspur Foods</e2>."
+	$(BIN)/relation-tf extract --model_dir savedmodels/demo --input examples/demo/raw --to csv
+	$(BIN)/relation-tf extract --model_dir savedmodels/demo --input examples/demo/raw --out savedmodels/demo.html
+	@echo "Open savedmodels/demo.html to see the graph."
 
 test: lint pytest
 

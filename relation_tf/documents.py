@@ -39,6 +39,8 @@ class Document:
     status: Status = "annotated"
     undecided: Sequence[tuple[int, int]] = ()
     """Pairs with no link that may be related all the same, and so are no negatives."""
+    is_paired: bool = False
+    """Whether its file lists every pair itself, so that none is to be made."""
     memo: object = None
     """What `convert` noted in the file, beyond what its format holds."""
 

@@ -130,20 +130,13 @@ class Example:
     source: Document | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.text, str):
-            raise RelationError(f"text must be a string, not {excerpt(self.text)}.")
+        check_text(self.text)
         if self.label is not None and not (isinstance(self.label, str) and self.label.strip()):
             raise RelationError(f"label must be a name or None, not {excerpt(self.label)}.")
         if not isinstance(self.fields, Mapping) or not all(
             isinstance(value, str) for value in self.fields.values()
         ):
             raise RelationError("fields must be an object whose values are strings.")
-        try:
-            self.text.encode()
-        except UnicodeEncodeError as error:
-            raise RelationError(
-                f"the text holds half a character at offset {error.start}. Export it again, whole."
-            ) from None
         for role, span in (("head", self.head), ("tail", self.tail)):
             with located(role):
                 check_within(span, self.text)
@@ -231,6 +224,14 @@ class Prediction:
     scores: Mapping[str, float] = field(hash=False)
     directed: bool = True
 
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Prediction:
+        """Reads back what `to_record` gave."""
+        example = Example.from_record(
+            {key: record[key] for key in record if key not in ANSWER_KEYS}
+        )
+        return cls(example, *(record.get(key, True) for key in ANSWER_KEYS))
+
     def to_record(self) -> dict[str, Any]:
         record = self.example.to_record()
         for key in ANSWER_KEYS:
@@ -283,6 +284,17 @@ def checked_range(start: Any, end: Any) -> tuple[int, int]:
             f"the span from {start} to {end} is empty. end is exclusive: make it larger than start."
         )
     return start, end
+
+
+def check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise RelationError(f"text must be a string, not {excerpt(text)}.")
+    try:
+        text.isascii() or text.encode()
+    except UnicodeEncodeError as error:
+        raise RelationError(
+            f"the text holds half a character at offset {error.start}. Export it again, whole."
+        ) from None
 
 
 def check_within(span: Span, text: str) -> None:

@@ -5,7 +5,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from relation_tf.errors import RelationError, excerpt, unknown
 
@@ -69,13 +69,19 @@ class LabelSet:
         """Whether the labels put things in order of time."""
         return _are_temporal(self.names)
 
+    def for_extraction(self) -> LabelSet:
+        """With VAGUE as the negative label, if it orders events and has no other."""
+        vague = spelt_as_in(self.names, "vague")
+        is_vague = self.negative is None and self.temporal and vague in self.names
+        return replace(self, negative=vague) if is_vague else self
+
     def spell(self, label: str) -> str:
         """This set's spelling of a label from another file; an unknown label stays as it is."""
         if label in self.names:
             return label
         if (name := spelt_as_in(self.names, label)) != label:
             return name
-        both_negative = {_plain(label), _plain(self.negative or "")} <= _NEGATIVE
+        both_negative = {plain_label(label), plain_label(self.negative or "")} <= _NEGATIVE
         return self.negative if self.negative and both_negative else label
 
     def inverse_indices(self) -> list[int]:
@@ -84,38 +90,43 @@ class LabelSet:
 
 
 def is_usual_negative(label: str) -> bool:
-    return _plain(label) in _NEGATIVE
+    return plain_label(label) in _NEGATIVE
 
 
 def may_be_negative(label: str) -> bool:
-    return _plain(label) in _MAYBE_NEGATIVE
+    return plain_label(label) in _MAYBE_NEGATIVE
 
 
 def alike(labels: Iterable[str]) -> list[list[str]]:
     """The groups of labels that differ only in case or spacing."""
     spellings = defaultdict(list)
     for label in sorted(set(labels)):
-        spellings[_plain(label)].append(label)
+        spellings[plain_label(label)].append(label)
     return [group for group in spellings.values() if len(group) > 1]
 
 
 def spelt_as_in(labels: Iterable[str], label: str) -> str:
-    return next((each for each in labels if _plain(each) == _plain(label)), label)
+    return next((each for each in labels if plain_label(each) == plain_label(label)), label)
 
 
 def with_inverses(labels: Iterable[str], declared: Mapping[str, str]) -> set[str]:
     """Those of the labels that say what holds for the swapped pair, too."""
     names = sorted(set(labels))
     paired = {
-        _plain(side) for pair in (*declared.items(), *_known_inverses(names)) for side in pair
+        plain_label(side) for pair in (*declared.items(), *_known_inverses(names)) for side in pair
     }
-    return {label for label in names if _plain(label) in paired}
+    return {label for label in names if plain_label(label) in paired}
 
 
 def relation_of(label: str) -> str:
     """A label without its direction: `Cause-Effect` for `Cause-Effect(e2,e1)`."""
     match = _DIRECTED.fullmatch(label)
     return match["relation"] if match else label
+
+
+def runs_backwards(label: str) -> bool:
+    """Whether it is of the form `X(e2,e1)`."""
+    return _DIRECTED.fullmatch(label) is not None and plain_label(label).endswith("e1)")
 
 
 def parse_inverses(text: str) -> dict[str, str]:
@@ -131,7 +142,7 @@ def parse_inverses(text: str) -> dict[str, str]:
     return inverses
 
 
-def _plain(label: str) -> str:
+def plain_label(label: str) -> str:
     label = re.sub(r"\s*([(),])\s*", r"\1", label.strip().casefold())
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "_", label)
 
@@ -174,10 +185,10 @@ def _negative_label(labels: list[str], named: str | None) -> str | None:
 
 
 def _declared_inverses(labels: list[str], declared: Mapping[str, str]) -> dict[str, str]:
-    spelling = {_plain(label): label for label in labels}
+    spelling = {plain_label(label): label for label in labels}
     mapping: dict[str, str] = {}
     for pair in declared.items():
-        label, inverse = (spelling.get(_plain(side), side) for side in pair)
+        label, inverse = (spelling.get(plain_label(side), side) for side in pair)
         if label not in labels and inverse not in labels:
             raise unknown("label in --inverse:", label, labels)
         for one, other in ((label, inverse), (inverse, label)):
@@ -203,7 +214,7 @@ def _warn_of_lone_temporal_labels(lone: list[str], labels: list[str]) -> None:
     pairs = [
         f"{label}={inverse.upper() if label.isupper() else inverse}"
         for label in lone
-        if (inverse := other.get(_plain(label)))
+        if (inverse := other.get(plain_label(label)))
     ]
     if pairs and _are_temporal(labels):
         logger.warning(
@@ -214,16 +225,16 @@ def _warn_of_lone_temporal_labels(lone: list[str], labels: list[str]) -> None:
 
 
 def _are_temporal(labels: Iterable[str]) -> bool:
-    return not {"before", "after"}.isdisjoint(map(_plain, labels))
+    return not {"before", "after"}.isdisjoint(map(plain_label, labels))
 
 
 def _known_inverses(labels: list[str]) -> Iterable[tuple[str, str]]:
-    spelling = {_plain(label): label for label in labels}
+    spelling = {plain_label(label): label for label in labels}
     for label in labels:
         if match := _DIRECTED.fullmatch(label):
             direction = label[match.end("relation") :].translate(str.maketrans("12", "21"))
             inverse = match["relation"] + direction
-            yield label, spelling.get(_plain(inverse), inverse)
+            yield label, spelling.get(plain_label(inverse), inverse)
     # A lone `includes` or `ends` need not be about time, so both names must be in the data.
     for one, other in _TEMPORAL_INVERSES:
         if one in spelling and other in spelling:

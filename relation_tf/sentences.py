@@ -85,7 +85,7 @@ def sentence_ends_within(text: str, start: int, end: int) -> int:
 
 
 def sentences_of(text: str) -> list[tuple[int, int]]:
-    """Stretches that cover a text. One that is longer than the reach is cut, at a space if it can."""
+    """Stretches that cover a text. One longer than the reach is cut, at a space if it can be."""
     stretches = []
     for start, end in pairwise([0, *_sentence_ends(text), len(text)]):
         while end - start > REACH_CHARACTERS:

@@ -33,13 +33,13 @@ def staging_folder(parent: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replaced_whole(path: Path) -> Iterator[Path]:
+def replaced_whole(path: Path, staged_in: Path | None = None) -> Iterator[Path]:
     """A path to write, which then replaces `path` in one step. A crash leaves the old one."""
     if path.exists() and not (path.is_file() or path.is_dir()):
         yield path  # A pipe or a device.
         return
     target = path.resolve()
-    with staging_folder(target.parent) as staging:
+    with staging_folder(staged_in or target.parent) as staging:
         yield (new := staging / "new")
         if target.exists():
             new.chmod(target.stat().st_mode)

@@ -36,6 +36,7 @@ SMALL_TRANSFORMER = {"epochs": 3, "layers": 2, "batch_size": 16, "enough_steps":
 def pytest_configure():
     """Fetches the language resources once, before the workers start."""
     spacy_models.find("en_core_web_lg")
+    spacy_models.find("en_core_web_sm")
     wordnet.find()
     encoders.find("sentence-transformers/all-MiniLM-L6-v2")
 
@@ -52,10 +53,13 @@ def private_cache(tmp_path_factory):
     """Uses the language resources in the user's cache, and keeps all else out of it."""
     spacy_folder = spacy_models.find("en_core_web_lg").folder
     wordnet_folder = os.environ.get("RELATION_TF_WORDNET") or cache_folder() / "wordnet"
+    small, cache = spacy_models.find("en_core_web_sm").folder, tmp_path_factory.mktemp("cache")
+    (cache / "spacy").mkdir()
+    (cache / "spacy" / small.name).symlink_to(small)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RELATION_TF_SPACY", str(spacy_folder))
         patch.setenv("RELATION_TF_WORDNET", str(wordnet_folder))
-        patch.setenv("RELATION_TF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("RELATION_TF_CACHE", str(cache))
         yield
 
 

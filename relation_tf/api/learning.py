@@ -1,12 +1,13 @@
 """The calls that train."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from relation_tf.api.arguments import Inverses, PathName, pairing_for, path_of
 from relation_tf.api.model import Model, loaded
 from relation_tf.bundles import versions
-from relation_tf.corpora.data import Data, all_examples
+from relation_tf.corpora.data import Data, all_examples, examples_and_texts
 from relation_tf.evaluation.folds import Comparison
 from relation_tf.inspection.problems import enforce
 from relation_tf.models.table import DEFAULT_MODEL, configured, configured_student
@@ -150,10 +151,11 @@ def _task(
 ) -> Task:
     checked_seed(seed)
     pairing = pairing_for("learn", negative_label, inverse)
-    examples = all_examples(data, pairing)
+    examples, unpaired = examples_and_texts(data, pairing)
     validation = [] if dev is None else all_examples(dev, pairing.after(examples))
     enforce(examples, validation)
-    return Task.of(examples, validation, negative_label, pairing.inverses, metric)
+    task = Task.of(examples, validation, negative_label, pairing.inverses, metric)
+    return replace(task, unpaired=unpaired)
 
 
 def _names(names: str | Iterable[str]) -> list[str]:

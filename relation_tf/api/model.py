@@ -1,26 +1,49 @@
 """A trained model, and the calls that load one."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from itertools import batched
 from pathlib import Path
+from typing import IO, Any, TypedDict, Unpack
 
 from relation_tf.api.arguments import PathName, path_of
-from relation_tf.bundles import versions
-from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.manifest import Manifest
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.corpora import output, sources
-from relation_tf.corpora.data import Data, Item, all_examples, examples_of, source_of
+from relation_tf.corpora.data import (
+    Data,
+    Item,
+    all_examples,
+    annotated_texts,
+    examples_of,
+    source_of,
+)
 from relation_tf.corpora.sources import Source
-from relation_tf.errors import RelationError, excerpt
+from relation_tf.corpora.whole_documents import document_in
+from relation_tf.errors import RelationError, excerpt, unknown
 from relation_tf.evaluation import explanations, scores
+from relation_tf.evaluation.end_to_end import EndToEnd, score_extraction
 from relation_tf.evaluation.explanations import Explanation
 from relation_tf.evaluation.metrics import checked_metric
 from relation_tf.evaluation.scores import Scores
 from relation_tf.examples import Example, Prediction
+from relation_tf.extraction import run
+from relation_tf.extraction.extractor import Extractor, Options
+from relation_tf.extraction.run import Summary
 from relation_tf.storage import write_whole
+
+Raw = str | Mapping[str, Any]
+
+
+class Choices(TypedDict, total=False):
+    """The options of extraction, as its flags."""
+
+    mentions: str | None
+    terms: PathName | None
+    spacy_model: str | None
+    threshold: float | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,14 +113,61 @@ class Model:
             write_whole(page, written(name, self.manifest, predictions, found, threshold))
         return found
 
+    def extract(
+        self, documents: Raw | Iterable[Raw], **options: Unpack[Choices]
+    ) -> list[Prediction]:
+        """The relations that a text states, or each of several texts or documents as dicts."""
+        if isinstance(documents, str | Mapping) or not isinstance(documents, Iterable):
+            given = [document_in(documents)]
+        else:
+            numbered = enumerate(map(document_in, documents), start=1)
+            given = [replace(each, id=each.id or str(number)) for number, each in numbered]
+        found = self._extractor(_options(options)).each(given)
+        return [relation for each in found for relation in each.relations]
+
+    def extract_to(
+        self,
+        source: Source | PathName,
+        out: PathName | IO[bytes],
+        to: str | None = None,
+        **options: Unpack[Choices],
+    ) -> Summary:
+        """Writes the relations of a source of any size, and passes over a bad document."""
+        path, stream = (
+            (path_of(out, "out"), None) if isinstance(out, str | os.PathLike) else (None, out)
+        )
+        written, chosen = run.checked_output(to, path, Source.of(source)), _options(options)
+        return run.run(self._extractor(chosen), chosen, Source.of(source), written, stream)
+
+    def evaluate_extraction(self, data: Data, **options: Unpack[Choices]) -> EndToEnd:
+        """Scores what `extract` finds in the bare texts of labelled data."""
+        extractor = self._extractor(_options(options))
+        return score_extraction(extractor, annotated_texts(data, self.manifest.pairing("learn")))
+
+    def _extractor(self, options: Options) -> Extractor:
+        """Kept, since a tagger or a parser is slow to load; a list of terms may have changed."""
+        return Extractor(self._predictor, options) if options.terms else self._kept(options)
+
+    @cached_property
+    def _kept(self) -> Callable[[Options], Extractor]:
+        return lru_cache(maxsize=4)(partial(Extractor, self._predictor))
+
+
+def _options(chosen: Choices) -> Options:
+    for name in chosen.keys() - Choices.__optional_keys__:
+        raise unknown("option", name, Choices.__optional_keys__)
+    terms = path_of(path, "terms") if (path := chosen.get("terms")) else None
+    return Options(
+        chosen.get("mentions"), terms, chosen.get("spacy_model"), chosen.get("threshold")
+    )
+
 
 def load(model_dir: PathName, *, tf_serving: str | None = None) -> Model:
     """The newest version under a folder, or the version that the path names.
 
     With `tf_serving`, its graph runs in the TF Serving at HOST:PORT, or HOST:PORT/NAME.
     """
-    bundle = Bundle.open(versions.newest(path_of(model_dir, "model_dir")))
-    return Model(Predictor.of(bundle, tf_serving))
+    return Model(Predictor.newest(path_of(model_dir, "model_dir"), tf_serving))
 
 
 def loaded(model: Model | PathName, name: str) -> Model:

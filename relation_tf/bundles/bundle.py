@@ -11,6 +11,7 @@ from relation_tf.storage import checksum
 
 EXTRA = "assets.extra"
 FEATURIZER = f"{EXTRA}/featurizer"
+EXTRACTION = f"{EXTRA}/extraction"
 LITERT = f"{EXTRA}/model.tflite"
 WARMUP = f"{EXTRA}/tf_serving_warmup_requests"
 _MANIFEST = f"{EXTRA}/manifest.json"

@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,27 +16,17 @@ from relation_tf.features.featurizers import INVERSE, PREFIXES
 from relation_tf.startup import quietly
 
 
-class LiteRuntime:
+class Interpreters:
     """Each calling thread borrows an interpreter of its own, which works on one core."""
 
-    chunk = 4096
-    """A batch holds texts of one length, and each new shape costs as much as a text."""
-
-    def __init__(self, bundle: Bundle) -> None:
-        self.workers = os.process_cpu_count() or 1
-        self._model = (bundle.folder / LITERT).read_bytes()
+    def __init__(self, path: Path) -> None:
+        self._model = path.read_bytes()
         try:
             with quietly():  # LiteRT announces itself, once in a process.
-                runner = self._runner()
+                self.first = self._runner()
         except (ValueError, RuntimeError) as error:
             raise damaged(f"LiteRT cannot load it ({excerpt(str(error))})") from None
-        prefixes = {INVERSE * name.startswith(INVERSE) for name in runner.get_input_details()}
-        (output,) = runner.get_output_details().values()
-        manifest = bundle.manifest
-        described = len(manifest.labels.names), set(PREFIXES[manifest.decoding])
-        if (output["shape"][-1], prefixes) != described:
-            raise damaged("its manifest does not describe its graph")
-        self._idle = deque([runner])
+        self._idle = deque([self.first])
 
     def _runner(self) -> Any:
         interpreter = Interpreter(model_content=self._model, num_threads=1)
@@ -47,6 +38,25 @@ class LiteRuntime:
             runner = self._idle.pop()
         except IndexError:
             runner = self._runner()
-        answers: NDArray[np.float32] = runner(**batch)["probabilities"]
+        (answers,) = runner(**batch).values()
         self._idle.append(runner)
-        return answers
+        return np.asarray(answers)
+
+
+class LiteRuntime:
+    chunk = 4096
+    """A batch holds texts of one length, and each new shape costs as much as a text."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.workers = os.process_cpu_count() or 1
+        self._run = Interpreters(bundle.folder / LITERT)
+        runner = self._run.first
+        prefixes = {INVERSE * name.startswith(INVERSE) for name in runner.get_input_details()}
+        (output,) = runner.get_output_details().values()
+        manifest = bundle.manifest
+        described = len(manifest.labels.names), set(PREFIXES[manifest.decoding])
+        if (output["shape"][-1], prefixes) != described:
+            raise damaged("its manifest does not describe its graph")
+
+    def __call__(self, batch: Batch) -> NDArray[np.float32]:
+        return self._run(batch)

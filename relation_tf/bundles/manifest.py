@@ -34,6 +34,16 @@ class Lite:
 
 
 @dataclass(frozen=True)
+class Extraction:
+    """What `extract` does unless it is told otherwise."""
+
+    mentions: str = "noun_phrases"
+    threshold: float = 0.5
+    types: tuple[str, ...] = ()
+    """Those of the training mentions, if most have one."""
+
+
+@dataclass(frozen=True)
 class DataSummary:
     fingerprint: str
     """SHA-256 of the training and validation examples, in any order."""
@@ -53,6 +63,7 @@ class Manifest:
     order: Order
     reach: Reach
     """The types and distances of the relations that it was trained on."""
+    extraction: Extraction
     decoding: Decoding
     calibration: Calibration
     metric: str

@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import batched, pairwise
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from relation_tf.bundles import versions
 from relation_tf.bundles.bundle import FEATURIZER, Bundle
 from relation_tf.bundles.order import in_order
 from relation_tf.errors import RelationError, excerpt, located
@@ -60,22 +62,32 @@ class Predictor:
             featurizer = load(bundle.folder / FEATURIZER, manifest.resources)
             return cls(bundle, featurizer, _runtime(bundle, tf_serving))
 
+    @classmethod
+    def newest(cls, model_dir: Path, tf_serving: str | None = None) -> Predictor:
+        return cls.of(Bundle.open(versions.newest(model_dir)), tf_serving)
+
     def warm_up(self) -> None:
         """Loads what the first answer would wait for, and fails if the model cannot answer."""
         self._predicted([made_up_example()])
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
         """A prediction for each example, in order."""
+        if len(examples) > _MANY:
+            return [*self.stream([examples], len(examples))]
+        self._check(examples)
+        return self.answers(examples)
+
+    def answers(self, examples: Sequence[Example]) -> list[Prediction]:
+        """As `predict`, for a caller that has checked the examples and shows its own progress."""
         if len(examples) < _FEWEST_TO_SPREAD:
-            self._check(examples)
             return self._predicted(examples) if examples else []
-        return [*self.stream([examples], len(examples))]
+        return [each for answered in self._by_chunk(examples) for each in answered]
 
     def stream(
         self, parts: Iterable[Sequence[Example]], total: int | None = None
     ) -> Iterator[Prediction]:
         """The predictions for one part after another, so that no more than one is held."""
-        shown = total > _MANY if total else not sys.stdout.isatty()
+        shown = total is not None or not sys.stdout.isatty()
         with progress_bar("Predicting", total, shown) as advance:
             for examples in parts:
                 self._check(examples)

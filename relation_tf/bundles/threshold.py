@@ -15,13 +15,18 @@ def likeliest_relation(prediction: Prediction, labels: LabelSet) -> str:
     return max(relations, key=prediction.scores.__getitem__)
 
 
+def checked_threshold(value: float | None) -> float | None:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if value is not None and not (is_number and 0 <= value <= 1):
+        raise RelationError(f"The threshold is {excerpt(value)}. Give a number from 0 to 1.")
+    return value
+
+
 def decider(threshold: float | None, labels: LabelSet, both_orders: bool) -> Decide:
     """It answers the likeliest relation if that reaches the threshold, and else the negative."""
     if threshold is None:
         return lambda prediction: prediction
-    is_number = isinstance(threshold, int | float) and not isinstance(threshold, bool)
-    if not (is_number and 0 <= threshold <= 1):
-        raise RelationError(f"The threshold is {excerpt(threshold)}. Give a number from 0 to 1.")
+    checked_threshold(threshold)
     if (negative := labels.negative) is None:
         raise RelationError(
             "The model has no negative label to answer below a threshold. Train it with unrelated "

@@ -57,7 +57,7 @@ def model_dir(values: flags.FlagValues) -> None:
 
 def reading(values: flags.FlagValues) -> None:
     text(values, "format", "The data's format, where its content misleads; see docs/data.md.")
-    text(values, "columns", "A table's unusual headings, as in text=Satz,head=Von,tail=Nach.", "")
+    text(values, "columns", "A table's unusual headings by their roles, as in text=Satz,id=Nr.", "")
 
 
 def source(values: flags.FlagValues, name: str) -> Source:
@@ -84,6 +84,17 @@ def marked_examples(values: flags.FlagValues) -> list[Example]:
         listing.paths_of(values.input)  # A wrong path need not wait for the model.
     with located("--text"):
         return [markers.parse_marked(marked) for marked in values.text or ()]
+
+
+def mentions(values: flags.FlagValues) -> None:
+    sources = "tagger, spacy, terms, noun_phrases, events or input"
+    text(values, "mentions", f"Their source: {sources}. By default what suits the model.")
+    text(values, "terms", "A list or table of terms, each with its concept id and type.")
+    text(values, "spacy_model", "The spaCy model that finds mentions, if not en_core_web_sm.")
+
+
+def chosen_mentions(values: flags.FlagValues) -> dict[str, Any]:
+    return {name: values[name].value for name in ("mentions", "terms", "spacy_model")}
 
 
 def threshold(values: flags.FlagValues) -> None:

@@ -83,14 +83,7 @@ def print_trained(model: Model) -> None:
 
 def print_scores(scores: Mapping[str, Any], scored: str) -> None:
     """Prints the record of a `Scores`: tables of labels and slices, and last the headline."""
-    headings = ("precision", "recall", "f1", "support")
-    _print_table(
-        ("label", *headings),
-        (
-            (_printable(label), *(row[heading] for heading in headings))
-            for label, row in scores["per_label"].items()
-        ),
-    )
+    _print_labels(scores["per_label"])
     _print_slices(scores)
     majority = scores["majority"]
     others = ("accuracy", "micro_f1", "macro_f1", "weighted_f1")
@@ -106,6 +99,22 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
         print(f"{scores['overlap']} examples have a text from training, which flatters {who}.")
     if scores["unseen"]:
         print(_headline(scores["unseen"], "unseen examples"))
+
+
+def print_end_to_end(scores: Mapping[str, Any]) -> None:
+    _print_labels({**scores["per_label"], "(mentions)": scores["mentions"]})
+    print(
+        "\nFrom raw text: precision {precision:.1f}, recall {recall:.1f}, micro_f1 {f1:.2f} (95% "
+        "interval {interval[0]:.1f} to {interval[1]:.1f}) on {texts} texts".format_map(scores)
+    )
+    if scores["overlap"]:
+        print(f"{counted(scores['overlap'], 'text')} from training flatter the model.")
+
+
+def _print_labels(per_label: Mapping[str, Mapping[str, float]]) -> None:
+    headings = ("precision", "recall", "f1", "support")
+    rows = ((_printable(label), *map(row.get, headings)) for label, row in per_label.items())
+    _print_table(("label", *headings), rows)
 
 
 def _print_slices(scores: Mapping[str, Any]) -> None:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from relation_tf.corpora import sources
 from relation_tf.corpora.listing import Name
 from relation_tf.corpora.markers import MARKER, parse_marked
+from relation_tf.corpora.memo import documents_of
 from relation_tf.corpora.negatives import Pairing
 from relation_tf.corpora.sources import Source
 from relation_tf.documents import Document
@@ -36,6 +38,31 @@ def all_examples(data: Data, pairing: Pairing) -> list[Example]:
     for position, example in enumerate(examples if pairing.purpose == "learn" else ()):
         sources.require_label(example, position)
     return examples
+
+
+def examples_and_texts(data: Data, pairing: Pairing) -> tuple[list[Example], list[Document]]:
+    """With the annotated texts that gave no pair."""
+    if not (source := source_of(data)):
+        return all_examples(data, pairing), []
+    items = [*sources.stream(source, pairing)]
+    texts = [each for each in items if isinstance(each, Document)]
+    return [each for each in items if isinstance(each, Example)], texts
+
+
+def annotated_texts(data: Data, pairing: Pairing) -> list[Document]:
+    """Each text once, with its mentions and relations, but for those with the creation time."""
+    items = (
+        each if isinstance(each, Document) else example_of(each)
+        for each in records_of(data, pairing)
+    )
+    within = (
+        each
+        if isinstance(each, Document)
+        else replace(each, extra={"offset": each.extra.get("offset", 0)})
+        for each in items
+        if isinstance(each, Document) or (each.head.ranges and each.tail.ranges)
+    )
+    return [*documents_of(within, pairing.negative, untyped=None)]
 
 
 def records_of(data: Data, pairing: Pairing) -> Iterator[Example | Prediction | Document]:

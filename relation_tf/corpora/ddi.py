@@ -3,9 +3,11 @@
 import logging
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.xml import Element, opens_with, parse_xml
+from relation_tf.documents import Document
 from relation_tf.errors import RelationError, excerpt, located
 from relation_tf.examples import Example, Span
 
@@ -20,10 +22,13 @@ def recognises(file: File) -> bool:
     return opens_with(file, _OPENING)
 
 
-def read(file: File) -> Placed[Example]:
+def read(file: File) -> Placed[Example | Document]:
+    """A sentence with no pair still shows the tagger what a mention is."""
     document, text = None, ""
     entities: dict[str, Span] = {}
-    for element in parse_xml(file.text()).elements:
+    elements = parse_xml(file.text()).elements
+    for element, following in pairwise([*elements, None]):
+        assert element is not None
         with located(place := f"line {element.line}"):
             if element.name == "document":
                 document = element.attributes.get("id")
@@ -35,6 +40,9 @@ def read(file: File) -> Placed[Example]:
                 head, tail = (_entity(element.required(end), entities) for end in ("e1", "e2"))
                 identifier = element.attributes.get("id")
                 yield place, Example(text, head, tail, _label(element), identifier, document)
+        is_last = following is None or following.name in ("sentence", "document")
+        if is_last and element.name in ("sentence", "entity") and text.strip():
+            yield place, Document(text, [*entities.values()], id=document, is_paired=True)
 
 
 def _span(entity: Element, text: str) -> Span:

@@ -19,7 +19,7 @@ def recognises(record: Record) -> bool:
 
 
 def read(file: File) -> Placed[Document]:
-    return read_each(file, _document)
+    return read_each(file, document_of)
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -41,7 +41,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         )
 
 
-def _document(record: Record) -> Document:
+def document_of(record: Record) -> Document:
     if isinstance(record.get("label"), list) and not record.has("entities"):
         raise RelationError("it has spans and no relations. Export it as JSONL (relation).")
     text, entities = record.text("text"), record.records("entities")

@@ -1,5 +1,6 @@
 """One file of data, on the disk or in a zip archive, as bytes, lines or text."""
 
+import gzip
 import io
 import logging
 import re
@@ -9,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
@@ -35,8 +36,8 @@ _FAULTS_SHOWN = 10
 _NO_WESTERN_WORD = re.compile(rb"[\xc0-\xff][\xa1-\xff]{4}")
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 _NOT_TEXT = (
-    "this is a binary file, or text in another or a mix of encodings. Save it as UTF-8, a workbook as .xlsx, "
-    "and an archive as .zip."
+    "this is a binary file, or text in another or a mix of encodings. Save it as UTF-8, a workbook "
+    "as .xlsx, and an archive as .zip."
 )
 
 
@@ -54,12 +55,13 @@ class File:
             if isinstance(self.path, Path):
                 check_size(self.path.stat().st_size)
             with self.path.open("rb") as stream:
-                yield stream
+                is_packed = self.path.suffix.lower() == ".gz"
+                yield cast("IO[bytes]", gzip.GzipFile(fileobj=stream)) if is_packed else stream
+        except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise RelationError(f"{error}. Copy it again, with no password.") from None
         except OSError as error:
             cause = error.strerror or error
             raise RelationError(f"{cause}. Check the path and its permissions.") from None
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise RelationError(f"{error}. Copy it again, with no password.") from None
 
     @cached_property
     def members(self) -> list[str] | None:
@@ -74,6 +76,11 @@ class File:
                 f"it unpacks to more than the limit of 1 GiB or {MAX_MEMBERS:,} files. Split it."
             )
         return [each.filename for each in members]
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and before any `.gz`."""
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
 
     @property
     def is_workbook(self) -> bool:
@@ -96,9 +103,12 @@ class File:
                     raise too_long(number)
                 yield _checked(line, number).removeprefix("\ufeff")  # Where files were joined.
 
-    def text(self, limit: int = -1) -> str:
+    def text(self, limit: int = MAX_FILE_BYTES + 1) -> str:
         with self._decoded() as stream:
-            return _checked(stream.read(limit), 1)
+            parts = iter(lambda: stream.read(min(limit, _BLOCK)), "")
+            text = "".join(islice(parts, -(-limit // _BLOCK)))
+        check_size(len(text))  # A packed file does not say how far it unpacks.
+        return _checked(text, 1)
 
     @contextmanager
     def _decoded(self) -> Iterator[IO[str]]:
@@ -117,7 +127,7 @@ class File:
     def _encoding(self) -> str:
         """Of the first block that is not plain ASCII, so that no file is held whole."""
         with self.opened() as stream:
-            blocks = iter(lambda: stream.read(_BLOCK), b"")
+            blocks = islice(iter(lambda: stream.read(_BLOCK), b""), MAX_FILE_BYTES // _BLOCK)
             first = next(blocks, b" ")
             sample = next(filterfalse(bytes.isascii, chain([first], blocks)), first)
         if len(sample) == _BLOCK:  # It may end inside a character.

@@ -1,6 +1,6 @@
 """The tables of file formats. A new format is one module and one line here."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from relation_tf.corpora import (
     tables,
     timeml,
     tokenized,
+    whole_documents,
 )
 from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.json_records import Record
@@ -36,6 +37,7 @@ Read = Callable[[File], Placed[Example | Document]]
 # In the order in which they are tried: the first by a file's first record, the rest by its opening.
 _JSON: dict[str, tuple[Callable[[Record], bool], Read]] = {
     "jsonl": (jsonl.recognises, jsonl.read),
+    "documents": (whole_documents.recognises, whole_documents.read),
     "label_studio": (label_studio.recognises, label_studio.read),
     "tacred": (tokenized.recognises_tacred, tokenized.read_tacred),
     "opennre": (tokenized.recognises_opennre, tokenized.read_opennre),
@@ -108,7 +110,7 @@ def recognise(file: File) -> Read:
     )
 
 
-def named[Format](name: str, table: dict[str, Format]) -> Format:
+def named[Format](name: str, table: Mapping[str, Format]) -> Format:
     """A reader or a writer, however its name is spelt."""
     for known, found in table.items():
         if known.replace("_", "") == "".join(filter(str.isalnum, name.lower())):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from relation_tf.corpora.files import MAX_RECORD, File, Placed, parsed, too_long
@@ -67,23 +68,39 @@ def read_each[Item](file: File, parse: Callable[[Record], Item]) -> Placed[Item]
     return parsed(records(file), lambda value: parse(Record(value)))
 
 
-def records(file: File) -> Placed[object]:
-    """JSON Lines stream. A list, indented objects, or an object around a list are read whole."""
+def records(file: File, go_on: bool = False) -> Placed[object]:
+    """JSON Lines stream. A list, indented objects, or an object around a list are read whole.
+
+    With `go_on`, a bad line gives its error in place of a record.
+    """
     if not _has_a_record_a_line(file):
         yield from _laid_out(file.text())
         return
     for number, line in enumerate(file.lines(), start=1):
         if line := line.rstrip():
-            value, end = _decoded(line, len(line) - len(line.lstrip()), number)
-            if end < len(line):
-                raise _invalid(number, f"Extra data at column {end + 1}")
-            yield f"line {number}", _shallow(value, line, number)
+            try:
+                value = _on_one_line(line, number)
+            except RelationError as error:
+                if not go_on:
+                    raise
+                value = error
+            yield f"line {number}", value
+
+
+def _on_one_line(line: str, number: int) -> object:
+    value, end = _decoded(line, len(line) - len(line.lstrip()), number)
+    if end < len(line):
+        raise _invalid(number, f"Extra data at column {end + 1}")
+    return _shallow(value, line, number)
 
 
 def _has_a_record_a_line(file: File) -> bool:
-    with suppress(ValueError, RecursionError):
-        if "".join(file.opening).lstrip().startswith("{"):
-            return not _lists_in(json.loads(next(filter(str.strip, file.lines()))))
+    """By the first line that is a whole object, since the very first may be damaged."""
+    if not "".join(file.opening).lstrip().startswith("["):
+        with suppress(RelationError):  # A line past the limit may hold many records.
+            for line in islice(filter(str.strip, file.lines()), 2):
+                with suppress(ValueError, RecursionError):
+                    return isinstance(value := json.loads(line), dict) and not _lists_in(value)
     return False
 
 

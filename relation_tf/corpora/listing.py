@@ -18,11 +18,11 @@ logger = logging.getLogger(__name__)
 
 Name = str | os.PathLike[str]
 
-_DATA_SUFFIXES = (
+DATA_SUFFIXES = (
     *(".jsonl", ".ndjson", ".json", ".txt", ".csv", ".tsv", ".xlsx", ".xml", ".tml"),
     *(".ann", ".pubtator"),
 )
-_HIDDEN = (".", "~$", "__MACOSX", "README", "LICENSE")
+HIDDEN = (".", "~$", "__MACOSX", "README", "LICENSE")
 """With the system's own files, and the lock of an open workbook."""
 _DEEPEST = 4
 
@@ -111,8 +111,8 @@ def _data_in[Kind: (Path, zipfile.Path)](
     level = [folder]
     for _ in range(_DEEPEST):
         children = (each for parent in level if parent.is_dir() for each in parent.iterdir())
-        level = sorted((each for each in children if not each.name.startswith(_HIDDEN)), key=str)
-        data = [e for e in level if e.suffix.lower() in _DATA_SUFFIXES and e.is_file()]
+        level = sorted((each for each in children if not each.name.startswith(HIDDEN)), key=str)
+        data = [e for e in level if e.suffix.lower() in DATA_SUFFIXES and e.is_file()]
         if data:
             break
     else:
@@ -138,7 +138,7 @@ def _report(name: str, skipped: list[str], unannotated: list[str], folders: list
     if skipped:
         names = listed([Path(each).name for each in skipped])
         logger.warning(
-            "%s: skipping %s. Data files end in %s.", name, names, " ".join(_DATA_SUFFIXES)
+            "%s: skipping %s. Data files end in %s.", name, names, " ".join(DATA_SUFFIXES)
         )
     if unannotated:
         texts = counted(len(unannotated), "text")

@@ -60,7 +60,9 @@ class _Draft:
         return self.mentions.setdefault(span, len(self.mentions))
 
 
-def documents_of(items: Iterable[Item], negative: str | None) -> Iterator[Document]:
+def documents_of(
+    items: Iterable[Item], negative: str | None, untyped: str | None = _UNTYPED
+) -> Iterator[Document]:
     """The pairs of one text make one document, in which a negative pair has no arrow."""
     drafts: dict[object, _Draft] = {}
     overruled = 0
@@ -97,10 +99,10 @@ def documents_of(items: Iterable[Item], negative: str | None) -> Iterator[Docume
             "is then kept as earlier_label.",
             counted(overruled, "pair"),
         )
-    return (_drawn(draft, negative) for draft in drafts.values())
+    return (_drawn(draft, negative, untyped) for draft in drafts.values())
 
 
-def _drawn(draft: _Draft, negative: str | None) -> Document:
+def _drawn(draft: _Draft, negative: str | None, untyped: str | None) -> Document:
     def is_negative(label: str) -> bool:
         return is_usual_negative(label) if negative is None else label == negative
 
@@ -118,7 +120,7 @@ def _drawn(draft: _Draft, negative: str | None) -> Document:
     checked = "predicted" not in keys and ("label" in keys or not keys)
     return replace(
         draft.source,
-        mentions=[replace(span, type=span.type or _UNTYPED) for span in draft.mentions],
+        mentions=[replace(span, type=span.type or untyped) for span in draft.mentions],
         links=[*links.values()],
         status=draft.source.status if checked else "never annotated",
         memo=memo,

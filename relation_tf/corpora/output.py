@@ -1,9 +1,10 @@
 """Writes examples or predictions in a format, to a file or not."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from relation_tf.corpora import formats, listing, memo
 from relation_tf.corpora.sources import Source
@@ -12,7 +13,8 @@ from relation_tf.errors import RelationError
 from relation_tf.storage import replaced_whole
 
 _STANDARD_INPUT = 0
-_BY_SUFFIX = ("csv", "tsv", "xlsx")
+_BY_SUFFIX = ("csv", "tsv", "xlsx", "xls", "ods", "html", "graphml")
+"""The endings of `--out` that name a format, or that JSON Lines must not get."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,17 @@ class Output:
     path: Path | None
 
     @classmethod
-    def checked(cls, name: str | None, out: listing.Name | None, source: Source | None) -> Output:
+    def checked(
+        cls,
+        name: str | None,
+        out: listing.Name | None,
+        source: Source | None,
+        writers: Mapping[str, formats.Writer] = formats.WRITERS,
+    ) -> Output:
         """Refuses, before any slow work, an unknown format or a path that would lose data."""
         suffix = Path(out or "").suffix.lower().removeprefix(".")
-        if name is None and suffix in ("xls", "ods"):
-            raise RelationError(f"Cannot write a .{suffix} file. End the name in .xlsx or .csv.")
         name = name or (suffix if suffix in _BY_SUFFIX else "jsonl")
-        writer = formats.named(name, formats.WRITERS)
+        writer = formats.named(name, writers)
         if out is None or out == "-":
             if writer.text is None:
                 kind = "folder" if writer.makes_folder else "file"
@@ -36,16 +42,18 @@ class Output:
         path = _checked_folder(out) if writer.makes_folder else checked_path(out, source, "--out")
         return cls(writer, path)
 
-    def text(self, items: Iterable[memo.Item], negative: str | None = None) -> Iterator[bytes]:
+    def text(self, items: Iterable[Any], negative: str | None = None) -> Iterator[bytes]:
         assert self.writer.text
         # Half a character, in a key that only travels along, goes back to its JSON escape.
         for piece in self.writer.text(self._taken(items, negative)):
             yield piece.encode(errors="backslashreplace")
 
-    def save(self, items: Iterable[memo.Item], negative: str | None = None) -> None:
+    def save(
+        self, items: Iterable[Any], negative: str | None = None, staged_in: Path | None = None
+    ) -> None:
         """Whole or not at all. A tool shows no arrow for a pair with the `negative` label."""
         assert self.path
-        with replaced_whole(self.path) as path:
+        with replaced_whole(self.path, staged_in) as path:
             if self.writer.save:
                 self.writer.save(self._taken(items, negative), path)
             else:

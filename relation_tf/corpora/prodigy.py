@@ -27,7 +27,7 @@ def recognises(record: Record) -> bool:
 
 def read(file: File) -> Placed[Document]:
     """A file with no answer at all counts as accepted, as in `db-in`, unless `convert` wrote it."""
-    found = list(read_each(file, _document))
+    found = list(read_each(file, document_of))
     answered = any(each.status != "never annotated" or each.memo for _, each in found)
     for place, document in found:
         yield place, document if answered else replace(document, status="annotated")
@@ -65,7 +65,7 @@ def _tokens(document: Document) -> list[dict[str, Any]]:
     ]
 
 
-def _document(record: Record) -> Document:
+def document_of(record: Record) -> Document:
     text, answer = record.text("text"), (record.name("answer") or "").lower()
     if answer and answer not in _STATUSES:
         raise unknown("answer", answer, _STATUSES)

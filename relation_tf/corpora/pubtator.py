@@ -30,16 +30,24 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Placed[Document]:
+    return ((place, document_of(lines)) for place, lines in articles(file))
+
+
+def articles(file: File) -> Placed[_Lines]:
     lines = ((at, line.rstrip("\r\n")) for at, line in enumerate(file.lines(), 1) if line.strip())
-    articles = groupby(lines, key=lambda line: re.split(r"[|\s]", line[1], maxsplit=1)[0])
     started = False
-    for identifier, group in articles:
+    for _, group in groupby(lines, key=_identifier):
         own = list(group)
         if started := started or _PASSAGE.match(own[0][1]) is not None:  # Below any title.
-            yield f"line {own[0][0]}", _document(identifier, own)
+            yield f"line {own[0][0]}", own
 
 
-def _document(identifier: str, lines: _Lines) -> Document:
+def _identifier(line: tuple[int, str]) -> str:
+    return re.split(r"[|\s]", line[1], maxsplit=1)[0]
+
+
+def document_of(lines: _Lines) -> Document:
+    identifier = _identifier(lines[0])
     passages, claims, relations = [], [], []
     for number, line in lines:
         cells = [cell.strip() for cell in line.split("\t")]

@@ -72,7 +72,10 @@ def _items(source: Source, pairing: Pairing) -> Iterator[Example | Document]:
             reader, before = (part and part.read) or chosen or None, count + len(documents)
             for place, item in _placed(replace(file, columns=columns), reader):
                 if isinstance(item, Document):
-                    documents.append((place, item))
+                    if item.is_paired:
+                        yield item
+                    else:
+                        documents.append((place, item))
                     continue
                 if pairing.purpose == "learn":
                     require_label(item.found_at(place), count)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import jinja2
 import numpy as np
 
 from relation_tf.bundles.manifest import Manifest
@@ -11,6 +10,7 @@ from relation_tf.evaluation import reliability, tradeoff
 from relation_tf.evaluation.scores import Confusion, Scores
 from relation_tf.examples import Example, Prediction
 from relation_tf.features.passages import passage_of
+from relation_tf.pages import rendered
 
 _ERRORS = 30
 _MATRIX_LABELS = 50
@@ -28,13 +28,9 @@ def report(
     wrong = [each for each, is_right in zip(predictions, right, strict=True) if not is_right]
     wrong.sort(key=lambda each: -each.score)
     bins = reliability.bins_of([each.score for each in predictions], right)
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("relation_tf.evaluation", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    page = pages.get_template("report.html").render(
+    page = rendered(
+        "evaluation",
+        "report.html",
         name=name,
         model=manifest.model,
         scores=scores,

@@ -70,15 +70,23 @@ def beyond_spacy(text: str, model: str) -> str | None:
     return None
 
 
+def is_english(texts: Sequence[str]) -> bool:
+    words = _sampled_words(texts)
+    return sum(word in FUNCTION_WORDS for word in words) > _LEAST_ENGLISH * len(words)
+
+
 def warn_of_language(texts: Sequence[str], cutter: Cutter) -> None:
     """An English encoder reads other languages in Latin letters, but in scraps."""
-    sample = texts[:: max(1, len(texts) // _SAMPLE)]
-    words = [word for text in sample for word in _LATIN.findall(text[:2000].lower())]
-    is_english = sum(word in FUNCTION_WORDS for word in words) >= _LEAST_ENGLISH * len(words)
-    if is_english or cutter.size >= _MULTILINGUAL_PIECES:
+    if is_english(texts) or cutter.size >= _MULTILINGUAL_PIECES:
         return
-    if len(cutter.numbers(" ".join(words))) > _MOST_PIECES_FOR_A_WORD * len(words):
+    words = _sampled_words(texts)
+    if len(cutter.numbers(" ".join(words))[1:-1]) > _MOST_PIECES_FOR_A_WORD * len(words):
         logger.warning("The encoder knows few of the data's words. %s", ANOTHER_ENCODER)
+
+
+def _sampled_words(texts: Sequence[str]) -> list[str]:
+    sample = texts[:: max(1, len(texts) // _SAMPLE)]
+    return [word for text in sample for word in _LATIN.findall(text[:2000].lower())]
 
 
 def _letters(words: str) -> int:

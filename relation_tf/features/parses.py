@@ -6,7 +6,7 @@ import json
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -80,6 +80,16 @@ class Parser:
                     for document in nlp.pipe(batch, batch_size=_BATCH)
                 ]
             yield from zip(batch, parses, strict=True)
+
+
+def entities_in(
+    model: spacy_models.SpacyModel, texts: Sequence[str]
+) -> list[list[tuple[int, int, str]]]:
+    """The start, end and type of the named entities in each text."""
+    nlp = spacy_models.load(model, for_entities=True)
+    with _ONE_ZONE, nlp.memory_zone():
+        documents = nlp.pipe(texts, batch_size=_BATCH)
+        return [[(e.start_char, e.end_char, e.label_) for e in each.ents] for each in documents]
 
 
 @contextmanager

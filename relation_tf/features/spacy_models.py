@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 FETCHED_VERSION = "3.8.0"
 
 _UNUSED_COMPONENTS = ("ner", "senter", "attribute_ruler")
+_NOT_FOR_ENTITIES = ("tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer")
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,15 @@ def find(name: str, version: str | None = None) -> SpacyModel:
     return _describe(cached)
 
 
-@lru_cache(maxsize=2)
-def load(model: SpacyModel) -> Language:
+@lru_cache(maxsize=3)
+def load(model: SpacyModel, for_entities: bool = False) -> Language:
     import spacy
     from thinc.api import use_ops
 
+    unused = _NOT_FOR_ENTITIES if for_entities else _UNUSED_COMPONENTS
     try:
         with use_ops("numpy", use_blis=False):  # NumPy's products use every core, BLIS's one.
-            nlp = spacy.load(model.folder, exclude=_UNUSED_COMPONENTS)
+            nlp = spacy.load(model.folder, exclude=unused)
     except ImportError as error:
         raise RelationError(
             f"The spaCy model {model.name} needs another package: {error}"
@@ -71,8 +73,8 @@ def load(model: SpacyModel) -> Language:
             f"Cannot load the spaCy model in {model.folder} ({excerpt(str(error))}). "
             "Remove that folder, or install the model again."
         ) from None
-    if not nlp.has_pipe("parser"):
-        raise RelationError(f"The spaCy model {model.name} has no parser. Choose one that has.")
+    if not nlp.has_pipe(needed := "ner" if for_entities else "parser"):
+        raise RelationError(f"The spaCy model {model.name} has no {needed}. Choose one that has.")
     if nlp.has_pipe("lemmatizer"):
         nlp.disable_pipe("lemmatizer")  # `verb_lemma` calls it, for the few words that need it.
     return nlp

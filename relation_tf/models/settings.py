@@ -65,6 +65,7 @@ class TrainingConfig:
     negative_bias: bool = Field(
         True, description="Fit a bias for the negative label to the headline metric."
     )
+    tagger: bool = Field(True, description="If the mentions have types, fit a tagger for extract.")
 
     def suited_to(self, examples: Sequence[Example]) -> Self:
         """With the settings that depend on the training data worked out."""

@@ -164,7 +164,7 @@ def build(config: Config, featurizer: PieceFeaturizer, label_count: int) -> kera
     encoder, layout = encoders.find(config.encoder), featurizer.layout
     pretrained, width = Pretrained.of(encoder), encoder.width
     spread = float(pretrained.pieces.std())
-    blocks, dropout = _blocks(config, pretrained), layers.Dropout(config.dropout)
+    blocks, dropout = blocks_of(config, pretrained), layers.Dropout(config.dropout)
     inputs = Inputs()
     pieces, length = inputs.take("pieces", None), inputs.take("length")
     spans, types = inputs.take("spans", 4), inputs.take("types", 2)
@@ -203,7 +203,7 @@ def _bulk(encoder: encoders.Encoder) -> float:
     return float(max(1, (encoder.width / 384) ** 2) * max(1, encoder.depth / 6) ** 0.5)
 
 
-def _blocks(config: Config, pretrained: Pretrained) -> list[Block]:
+def blocks_of(config: Config, pretrained: Pretrained) -> list[Block]:
     depth = len(pretrained.blocks)
     kept = np.linspace(0, depth, config.layers or depth, endpoint=False).astype(int)
     paces = np.geomspace(1, config.lowest_rate, len(kept))[::-1]

@@ -13,11 +13,10 @@ from typing import Any
 from relation_tf.bundles.bundle import Bundle
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.errors import Unavailable
-from relation_tf.examples import Example
 from relation_tf.serving.live import LiveModel
 
-Work = Callable[[Predictor, Sequence[Example]], Sequence[Any]]
-"""Gives an answer for each example."""
+Work = Callable[[Predictor, Sequence[Any]], Sequence[Any]]
+"""Gives an answer for each example, or each document."""
 Answers = tuple[list[Any], Bundle]
 """With the version that gave them."""
 
@@ -27,7 +26,7 @@ _BATCH_LOAD = 64
 @dataclass(frozen=True)
 class _Job:
     work: Work
-    examples: Sequence[Example]
+    examples: Sequence[Any]
     load: int
     answers: asyncio.Future[Answers]
 
@@ -43,7 +42,7 @@ class Batcher:
         self.load = 0
         """Of the jobs that wait."""
 
-    async def answer(self, work: Work, examples: Sequence[Example], load: int) -> Answers:
+    async def answer(self, work: Work, examples: Sequence[Any], load: int) -> Answers:
         job = _Job(work, examples, load, asyncio.get_running_loop().create_future())
         self._waiting.append(job)
         self.load += load

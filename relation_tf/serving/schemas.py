@@ -29,9 +29,23 @@ _MARKED = {**_TEXT, "description": "A text with <e1> and <e2> markers."}
 def request_body(most: int, with_threshold: bool) -> dict[str, Any]:
     examples = {"type": "array", "maxItems": most, "items": {"anyOf": [_RECORD, _MARKED]}}
     properties = {"examples": examples, **({"threshold": _THRESHOLD} if with_threshold else {})}
-    schema = {"type": "object", "required": ["examples"], "properties": properties}
-    content = {"schema": schema, "example": {"examples": [made_up_example().to_record()]}}
-    return {"requestBody": {"required": True, "content": {"application/json": content}}}
+    return _body(properties, {"examples": [made_up_example().to_record()]})
+
+
+def text_body(most: int) -> dict[str, Any]:
+    mentions = {"type": "array", "items": _SPAN, "description": "If given, no others are sought."}
+    properties = {
+        "text": {**_TEXT, "maxLength": most},
+        "mentions": mentions,
+        "threshold": _THRESHOLD,
+    }
+    return _body(properties, {"text": made_up_example().text})
+
+
+def _body(properties: dict[str, Any], example: dict[str, Any]) -> dict[str, Any]:
+    schema = {"type": "object", "required": [*example], "properties": properties}
+    content = {"application/json": {"schema": schema, "example": example}}
+    return {"requestBody": {"required": True, "content": content}}
 
 
 class Prediction(BaseModel, extra="allow"):
@@ -53,6 +67,12 @@ class Versioned(BaseModel):
 
 class Predictions(Versioned):
     predictions: list[Prediction]
+
+
+class Relations(Versioned):
+    relations: list[Prediction] = Field(description="Each with its sentence, at `offset`.")
+    mentions: list[dict[str, Any]]
+    notes: list[str] = Field(description="What was passed over.")
 
 
 class Explanations(Versioned):

@@ -64,8 +64,11 @@ def _traced(network: keras.Model, manifest: Manifest, with_labels: bool) -> Any:
 
 
 def litert_model(network: keras.Model, manifest: Manifest, int8: bool) -> bytes:
+    return converted(_traced(network, manifest, with_labels=False), int8)
+
+
+def converted(function: Any, int8: bool) -> bytes:
     """With `int8`, weights are rounded now, and each piece's states as they are multiplied."""
-    function = _traced(network, manifest, with_labels=False)
     module = tf.Module()
     module.weights = list(function.variables)
     with quietly(), redirect_stdout(None):

@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from relation_tf.bundles import versions
-from relation_tf.bundles.bundle import FEATURIZER, LITERT, Bundle
-from relation_tf.bundles.manifest import FORMAT_VERSION, Lite, Manifest
+from relation_tf.bundles.bundle import EXTRACTION, FEATURIZER, LITERT, Bundle
+from relation_tf.bundles.manifest import FORMAT_VERSION, Extraction, Lite, Manifest
 from relation_tf.bundles.predictor import Predictor
 from relation_tf.evaluation.scores import score_predictions
 from relation_tf.examples import Prediction, text_hash
@@ -18,6 +18,7 @@ from relation_tf.models.settings import TrainingConfig
 from relation_tf.reach import Reach
 from relation_tf.storage import staging_folder
 from relation_tf.training.export import export, litert_model
+from relation_tf.training.extras import fit_extraction
 from relation_tf.training.features import FeatureStore
 from relation_tf.training.fit import Fitted, fit_network
 from relation_tf.training.reports import reports
@@ -68,6 +69,7 @@ def bundled(fitted: Fitted, store: FeatureStore, out: Path) -> Predictor:
         labels=task.labels,
         order=task.order,
         reach=Reach.of_examples([*task.training, *task.validation], task.labels.negative),
+        extraction=Extraction(),
         decoding=fitted.decoding,
         calibration=fitted.verdict.calibration,
         metric=task.metric,
@@ -93,7 +95,10 @@ def _publish(fitted: Fitted, manifest: Manifest, task: Task, out: Path) -> Predi
             predictions = predictor.predict(task.validation)
         trained_on = {text_hash(example.text) for example in task.training}
         scores = score_predictions(predictions, task.labels, task.metric, trained_on)
-        bundle = Bundle(staging, replace(manifest, scores=scores.to_record()))
+        extraction = fit_extraction(task, fitted, manifest, predictions, staging / EXTRACTION)
+        bundle = Bundle(
+            staging, replace(manifest, scores=scores.to_record(), extraction=extraction)
+        )
         bundle = bundle.sealed(task.text_hashes)
         return replace(predictor, bundle=replace(bundle, folder=versions.publish(staging)))
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from relation_tf.bundles.manifest import DataSummary
 from relation_tf.bundles.order import Order, order_of
 from relation_tf.corpora.splits import hold_out
+from relation_tf.documents import Document
 from relation_tf.errors import RelationError, excerpt, listed
 from relation_tf.evaluation.metrics import checked_metric, usual_metric
 from relation_tf.examples import Example, text_hash
@@ -40,6 +41,10 @@ class Task:
     validation: Sequence[Example]
     text_hashes: frozenset[str]
     """Of all the data given for training, including any that is then held out."""
+    given: Sequence[Example] = ()
+    """All the data given for training, as it was given."""
+    unpaired: Sequence[Document] = ()
+    """Its annotated texts that gave no pair."""
     lessons: Lessons | None = None
 
     @classmethod
@@ -84,6 +89,7 @@ class Task:
             examples,
             [replace(each, label=spelling[str(each.label)]) for each in dev or ()],
             frozenset(text_hash(each.text) for each in examples),
+            examples,
         )
 
     def with_validation(self, share: float, seed: int) -> Task:

@@ -55,6 +55,16 @@ class Held:
         return self.runtime(batch)
 
 
+def test_it_extracts_as_the_model_does(client, small_transformer):
+    text = "It rained.\r\nMaria Okafor was born in Lisbon."
+    answer = client.post("/v1/extract", json={"text": text}).json()
+    assert answer["relations"] == [each.to_record() for each in small_transformer.extract(text)]
+    assert (answer["relations"][0]["offset"], answer["version"]) == (12, 1)
+    assert client.post("/v1/extract", json={"text": text, "threshold": 1}).json()["relations"] == []
+    for body, status in (({"text": 7}, 422), ([], 422), ({"text": "a " * app.MAX_CHARACTERS}, 413)):
+        assert client.post("/v1/extract", json=body).status_code == status
+
+
 def test_a_request_may_set_its_own_threshold(client):
     def answer(threshold):
         return client.post("/v1/predict", json={"examples": [BORN], "threshold": threshold})

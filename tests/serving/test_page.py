@@ -78,9 +78,32 @@ def test_the_page_asks_for_the_token(page, serve, small_transformer):
     expect(page.locator("#predicted")).to_have_text("born_in")
 
 
+def test_the_page_finds_all_relations_and_text_stays_text(page, client, small_transformer):
+    text = "Maria Okafor was born in Lisbon, said <img src=x>."
+    (relation,) = small_transformer.extract(text)
+    page.goto(str(client.base_url))
+    page.fill("#text", text)
+    page.click("#extract")
+    score = f"{100 * relation.score:.1f}%"
+    expect(page.locator("#relations td")).to_have_text(
+        ["Maria Okafor", "born_in", "Lisbon", score, text]
+    )
+    assert page.locator("img").count() == 0
+
+
+def test_the_extracted_page_shows_the_text_and_the_graph(page, small_transformer, tmp_path):
+    text = "<b>{{ 7 }}</b> 😀 said it.\n\nMaria Okafor was born in Lisbon."
+    (tmp_path / "a.txt").write_text(text)
+    small_transformer.extract_to(tmp_path / "a.txt", tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    expect(page.locator("mark.related")).to_have_text(["Maria Okafor", "Lisbon"])
+    expect(page.locator("svg .edge text")).to_have_text(["born_in"])
+    assert (page.locator(".text").text_content(), page.locator("b, script").count()) == (text, 0)
+
+
 def test_the_openapi_page_needs_no_other_host(page, client):
     page.goto(f"{client.base_url}/docs")
-    expect(page.locator(".opblock")).to_have_count(3)
+    expect(page.locator(".opblock")).to_have_count(4)
 
 
 def test_the_report_shows_the_scores_and_text_stays_text(

@@ -14,7 +14,7 @@ function element(name, properties, ...children) {
 function say(message) {
   asked += 1;
   byId("message").textContent = message;
-  byId("answer").hidden = true;
+  byId("answer").hidden = byId("found").hidden = true;
 }
 
 function mark(side) {
@@ -35,22 +35,31 @@ function chosenExample() {
   return { text: text.value, ...Object.fromEntries(typed) };
 }
 
-async function ask() {
+function ask() {
   say("");
-  const [question, example, token] = [asked, chosenExample(), byId("token").value.trim()];
-  if (!example) return;
+  const example = chosenExample();
+  if (example) post("v1/explain", { examples: [example] }, show);
+}
+
+function extract() {
+  say("");
+  post("v1/extract", { text: text.value }, showRelations);
+}
+
+async function post(route, body, onAnswer) {
+  const [question, token] = [asked, byId("token").value.trim()];
   try {
-    const response = await fetch("v1/explain", {
+    const response = await fetch(route, {
       method: "POST",
       headers: {
         "Content-Type": "application/json",
         ...(/^[!-~]+$/.test(token) && { Authorization: `Bearer ${token}` }),
       },
-      body: JSON.stringify({ examples: [example] }),
+      body: JSON.stringify(body),
     });
     const content = await response.json();
     if (question !== asked) return;
-    if (response.ok) return show(content.explanations[0], content.version);
+    if (response.ok) return onAnswer(content);
     if (response.status !== 401) return say(content.detail);
     byId("access").hidden = false;
     say(token ? "That is not the server's token." : "Enter the server's token.");
@@ -59,7 +68,25 @@ async function ask() {
   }
 }
 
-function show(answer, version) {
+function row(cells) {
+  return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+}
+
+const percent = (value) => `${(100 * value).toFixed(1)}%`;
+
+function showRelations({ relations, notes }) {
+  byId("count").textContent = `Relations found: ${relations.length}`;
+  byId("notes").textContent = notes.join(" ");
+  byId("relations").replaceChildren(
+    ...relations.map((each) => {
+      const [head, tail] = SIDES.map((side) => element("span", { className: side }, each[side].text));
+      return row([head, each.predicted, tail, percent(each.score), each.text]);
+    }),
+  );
+  byId("found").hidden = false;
+}
+
+function show({ explanations: [answer], version }) {
   if (text.value !== answer.text) text.value = answer.text; // Its markers become the spans.
   for (const side of SIDES) {
     const { start, end } = (spans[side] = answer[side]);
@@ -70,10 +97,7 @@ function show(answer, version) {
   byId("about").textContent = direction + (version === null ? "" : `, by version ${version}`);
   const ranked = Object.entries(answer.scores).sort((one, other) => other[1] - one[1]);
   byId("scores").replaceChildren(
-    ...ranked.map(([label, value]) => {
-      const cells = [label, element("progress", { value }), `${(100 * value).toFixed(1)}%`];
-      return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
-    }),
+    ...ranked.map(([label, value]) => row([label, element("progress", { value }), percent(value)])),
   );
   byId("words").replaceChildren(...stretches(answer));
   byId("answer").hidden = false;
@@ -107,4 +131,5 @@ text.addEventListener("input", () => {
   ask();
 });
 for (const side of SIDES) byId(`mark-${side}`).addEventListener("click", () => mark(side));
+byId("extract").addEventListener("click", extract);
 for (const id of ["head-type", "tail-type", "token"]) byId(id).addEventListener("change", ask);

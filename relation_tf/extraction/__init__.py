@@ -1,0 +1,1 @@
+"""From raw documents to mentions, pairs and relations, and to tables, graphs and timelines."""
