@@ -53,6 +53,6 @@ def test_the_temporal_study_prints_its_tables_and_keeps_its_answers(
     rows = [line.strip("| ").split(" | ")[:2] for line in printed.splitlines()]
     for expected in ("the commonest label", "`question_cnn`, paper", "directed"):
         assert ["shuffled", expected] in rows
-    monkeypatch.delattr(relation_tf.api, "train")
+    monkeypatch.delattr("relation_tf.api.learning.train")
     assert run(flags.split(), study) == 0
     assert capsys.readouterr().out == printed
