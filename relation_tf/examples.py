@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from relation_tf.errors import RelationError, excerpt, located
+from relation_tf.values import check_text, checked_range, name_in, present, split_keys
 
 if TYPE_CHECKING:
     from relation_tf.documents import Document
@@ -18,7 +19,6 @@ DCT = "DCT"
 ZERO_WIDTH_SPACES = "\u200b\u2060\ufeff"
 VISIBLE = rf"[^\s{ZERO_WIDTH_SPACES}]"
 _WORDS = re.compile(f"{VISIBLE}(?:.*{VISIBLE})?", re.DOTALL)
-_WHOLE = re.compile(r"\s*(\d{1,15}(?:[.,]00?|\.\d+[eE]\+\d\d?)?)\s*")
 ANSWER_KEYS = ("predicted", "score", "scores", "directed")
 
 
@@ -88,7 +88,7 @@ class Span:
     def from_record(cls, record: object) -> Span:
         if isinstance(record, Span):
             return record
-        known, extra = _split_keys(record, ("start", "end", "type", "id", "parts"))
+        known, extra = split_keys(record, ("start", "end", "type", "id", "parts"))
         parts = known.get("parts", [])
         if not isinstance(parts, list) or not all(
             isinstance(part, list) and len(part) == 2 for part in parts
@@ -105,7 +105,7 @@ class Span:
 
     def to_record(self) -> dict[str, Any]:
         parts = [list(part) for part in self.parts] or None
-        known = _present(start=self.start, end=self.end, type=self.type, id=self.id, parts=parts)
+        known = present(start=self.start, end=self.end, type=self.type, id=self.id, parts=parts)
         return {**known, **self.extra}
 
 
@@ -182,7 +182,7 @@ class Example:
     @classmethod
     def from_record(cls, record: object, source: Document | None = None) -> Example:
         """Builds an example from a native JSON object."""
-        known, extra = _split_keys(
+        known, extra = split_keys(
             record, ("text", "head", "tail", "label", "id", "document", "fields")
         )
         for key in ("text", "head", "tail"):
@@ -199,7 +199,7 @@ class Example:
         return cls(known["text"], head, tail, *names, known.get("fields", {}), extra, source=source)
 
     def to_record(self) -> dict[str, Any]:
-        known = _present(
+        known = present(
             id=self.id,
             text=self.text,
             head=self.head.to_record(),
@@ -261,42 +261,6 @@ def text_hash(text: str) -> str:
     return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=8).hexdigest()
 
 
-def whole_number(value: Any) -> int | None:
-    """Data frames save 7 as 7.0 and hand it over as a NumPy integer; tables make it "7"."""
-    if isinstance(value, str):
-        value = float(match[1].replace(",", ".")) if (match := _WHOLE.fullmatch(value)) else None
-    whole = hasattr(value, "__index__") or (isinstance(value, float) and value.is_integer())
-    return int(value) if whole and not isinstance(value, bool) and value >= 0 else None
-
-
-def checked_offset(name: str, value: Any) -> int:
-    if (offset := value if type(value) is int and value >= 0 else whole_number(value)) is None:
-        raise RelationError(
-            f"{name} is {excerpt(value)}. Give a character offset: a whole number from 0 up."
-        )
-    return offset
-
-
-def checked_range(start: Any, end: Any) -> tuple[int, int]:
-    start, end = checked_offset("start", start), checked_offset("end", end)
-    if start >= end:
-        raise RelationError(
-            f"the span from {start} to {end} is empty. end is exclusive: make it larger than start."
-        )
-    return start, end
-
-
-def check_text(text: object) -> None:
-    if not isinstance(text, str):
-        raise RelationError(f"text must be a string, not {excerpt(text)}.")
-    try:
-        text.isascii() or text.encode()
-    except UnicodeEncodeError as error:
-        raise RelationError(
-            f"the text holds half a character at offset {error.start}. Export it again, whole."
-        ) from None
-
-
 def check_within(span: Span, text: str) -> None:
     if not isinstance(span, Span):
         raise RelationError(f"expected a Span(start, end), not {excerpt(span)}.")
@@ -316,35 +280,3 @@ def check_within(span: Span, text: str) -> None:
             f"its offsets select {excerpt(span.mention(text))}, but its text is {excerpt(stated)}. "
             "Count offsets in Unicode code points, from 0, with end exclusive."
         )
-
-
-def _split_keys(record: object, keys: tuple[str, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Divides an object into `keys`, in any letter case and unless null, and all the rest."""
-    if not isinstance(record, Mapping):
-        raise RelationError(
-            f"expected an object with {', '.join(keys[:3])} and so on, not {excerpt(record)}."
-        )
-    known, extra = {}, {}
-    for key, value in record.items():
-        name = key if key in keys else str(key).strip().lower()
-        if name not in keys or (name != key and name in record):
-            extra[key] = value
-        elif value is not None:
-            known[name] = value
-    return known, extra
-
-
-def name_in(record: Mapping[str, Any], key: str) -> str | None:
-    """Reads a label or an identifier, which files also give as a number or a boolean."""
-    value = record.get(key)
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
-        return str(int(value))
-    if value is not None and not isinstance(value, str):
-        raise RelationError(f"{key} must be one string, not {excerpt(value)}.")
-    return (value or "").strip() or None
-
-
-def _present(**values: Any) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}

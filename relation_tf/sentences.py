@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
@@ -17,6 +18,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 """The scripts that put no space between words, for the `regex` library."""
 _UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
 _UNSPACED_STOP = re.compile(r"[。！？]+[」』”）]*+(?=[^\s。！？])")
+_BEFORE_A_BULLET = re.compile(r"(?<=\S)[ \t\r]*+\n[ \t]*+[-*•–][ \t]")
 # Korean has spaces, but joins its particles to the noun.
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}\p{{Hangul}}\ufe0f]]"
 _INSIDE_A_WORD = regex.compile(rf"(?<={_LETTER}){_LETTER}", regex.V1)
@@ -97,6 +99,12 @@ def sentences_of(text: str) -> list[tuple[int, int]]:
     return stretches
 
 
+def joined(passages: Sequence[str]) -> str:
+    """With one character between: a space, or after a title with no full stop a paragraph's end."""
+    ends = [" " if each.rstrip().endswith((*STOPS, *CLOSERS)) else "\u2029" for each in passages]
+    return "".join(chain.from_iterable(zip(passages, ends, strict=True)))[:-1]
+
+
 def words_in(text: str) -> int:
     """In a script without spaces, each character counts."""
     pieces = text.split() if text.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", text).split()
@@ -112,9 +120,10 @@ def cuts_a_word(text: str, offset: int) -> bool:
 def _sentence_ends(text: str) -> list[int]:
     ends = [match.end() for match in _UNSPACED_STOP.finditer(text)]
     if _MAY_END.search(text):
+        ends += (match.start() for match in _BEFORE_A_BULLET.finditer(text))
         words = pairwise(_WORD.finditer(text))
         ends += [word.end() for word, following in words if _ends_sentence(word, following)]
-    return sorted(ends)
+    return sorted({*ends})
 
 
 def _ends_sentence(word: re.Match[str], following: re.Match[str]) -> bool:

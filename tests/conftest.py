@@ -120,7 +120,7 @@ def train_quickly(tmp_path_factory):
     def train(examples, settings=None, **options):
         options.setdefault("out", tmp_path_factory.mktemp("model"))
         return relation_tf.train(
-            examples, "drnn", settings={**QUICK, **(settings or {})}, **options
+            examples, "drnn", settings={**QUICK, "tagger": False, **(settings or {})}, **options
         )
 
     return train

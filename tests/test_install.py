@@ -52,7 +52,7 @@ def test_an_install_from_a_wheel_trains_and_predicts(root, tmp_path):
     away = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
     assert str(site) in run(sys.executable, "-c", "import relation_tf; print(relation_tf)", **away)
     command, data = site / "bin/relation-tf", root / "examples/demo/test.jsonl"
-    quick = ["--set=epochs=1", "--set=layers=1", "--set=enough_steps=1"]
+    quick = ["--set=epochs=1", "--set=layers=1", "--set=enough_steps=1", "--set=tagger=false"]
     printed = run(command, "train", "--data", data, "--out", "m", *quick, **away)
     assert "validation examples" in printed
     assert printed.endswith("Saved m/1\n")

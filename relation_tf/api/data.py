@@ -1,6 +1,7 @@
 """The calls that need no model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from relation_tf.api.arguments import Inverses, PathName, pairing_for, path_of
@@ -27,8 +28,7 @@ def read(
 ) -> list[Example]:
     """The examples of a file, a folder, `-` for standard input, or a named corpus."""
     if not isinstance(source, Source):
-        path_of(source, "source")
-        source = Source(source, format=format, columns=columns)
+        source = replace(Source.of(source), format=format, columns=columns)
     return sources.read(source, pairing_for("convert", negative_label, inverse))
 
 

@@ -1,5 +1,6 @@
 """A trained model, and the calls that load one."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from typing import IO, Any, TypedDict, Unpack
 from relation_tf.api.arguments import PathName, path_of
 from relation_tf.bundles.manifest import Manifest
 from relation_tf.bundles.predictor import Predictor
+from relation_tf.bundles.threshold import checked_threshold
 from relation_tf.corpora import output, sources
 from relation_tf.corpora.data import (
     Data,
@@ -136,6 +138,8 @@ class Model:
         path, stream = (
             (path_of(out, "out"), None) if isinstance(out, str | os.PathLike) else (None, out)
         )
+        if isinstance(stream, io.TextIOBase) or not (path or hasattr(stream, "writelines")):
+            raise RelationError(f"out is {excerpt(out)}. Give a path or a binary stream.")
         written, chosen = run.checked_output(to, path, Source.of(source)), _options(options)
         return run.run(self._extractor(chosen), chosen, Source.of(source), written, stream)
 
@@ -156,6 +160,12 @@ class Model:
 def _options(chosen: Choices) -> Options:
     for name in chosen.keys() - Choices.__optional_keys__:
         raise unknown("option", name, Choices.__optional_keys__)
+    for name in ("mentions", "spacy_model"):
+        if not isinstance(value := chosen.get(name), str | None):
+            raise RelationError(
+                f"{name} is {excerpt(value)}. Give a name. A document's dict has its mentions."
+            )
+    checked_threshold(chosen.get("threshold"))
     terms = path_of(path, "terms") if (path := chosen.get("terms")) else None
     return Options(
         chosen.get("mentions"), terms, chosen.get("spacy_model"), chosen.get("threshold")

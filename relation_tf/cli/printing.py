@@ -102,7 +102,7 @@ def print_scores(scores: Mapping[str, Any], scored: str) -> None:
 
 
 def print_end_to_end(scores: Mapping[str, Any]) -> None:
-    _print_labels({**scores["per_label"], "(mentions)": scores["mentions"]})
+    _print_labels({**scores["per_label"], "(mentions' spans)": scores["mentions"]})
     print(
         "\nFrom raw text: precision {precision:.1f}, recall {recall:.1f}, micro_f1 {f1:.2f} (95% "
         "interval {interval[0]:.1f} to {interval[1]:.1f}) on {texts} texts".format_map(scores)

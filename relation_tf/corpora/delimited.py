@@ -11,6 +11,8 @@ from relation_tf.corpora.files import MAX_RECORD, File, Placed
 from relation_tf.errors import RelationError
 
 _SEPARATORS = "\t,;|"
+_MOST_STRAY_QUOTES = 100
+_QUOTE_AGAIN = 'Write " inside one as "". If the file was cut short, copy it again.'
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 # Many programs write TSV with no quoting, so a cell may open with a quotation of its own.
 _OPENS_WITH_A_QUOTATION = re.compile(r'(?<![^\t])"[^"\t]+"[^"\t\r\n][^\t\r\n]*')
@@ -41,23 +43,33 @@ def start_of(lines: Sequence[str], merit: Callable[[list[str]], int]) -> tuple[i
 
 def rows(file: File, start: Start) -> Placed[list[str]]:
     """The rows that are not empty, each with the line that it starts on."""
-    lines: Iterator[str] = islice(file.lines(), start.line, None)
-    if start.separator == "\t":
-        lines = (_OPENS_WITH_A_QUOTATION.sub(_quoted, line) for line in lines)
-    reader = csv.reader(
-        lines, delimiter=start.separator, skipinitialspace=start.padded, strict=not start.padded
-    )
-    number = start.line + 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield f"line {number}", cells
-            number = start.line + reader.line_num + 1
-    except csv.Error as error:
-        raise RelationError(
-            f'line {number}: a quoted cell does not end where it should ({error}). Write " inside '
-            'one as "". If the file was cut short, copy it again.'
-        ) from None
+    for place, row in rows_or_errors(file, start):
+        if isinstance(row, RelationError):
+            raise RelationError(f"{place}: {row}")
+        yield place, row
+
+
+def rows_or_errors(file: File, start: Start) -> Placed[list[str] | RelationError]:
+    """After a row with a stray quote, it goes on at that row's second line."""
+    first = start.line
+    for _ in range(_MOST_STRAY_QUOTES):
+        lines: Iterator[str] = islice(file.lines(), first, None)
+        if start.separator == "\t":
+            lines = (_OPENS_WITH_A_QUOTATION.sub(_quoted, line) for line in lines)
+        reader = csv.reader(
+            lines, delimiter=start.separator, skipinitialspace=start.padded, strict=not start.padded
+        )
+        number = first + 1
+        try:
+            for cells in reader:
+                if any(map(str.strip, cells)):
+                    yield f"line {number}", cells
+                number = first + reader.line_num + 1
+            return
+        except csv.Error as error:
+            first, cause = number, f"a quoted cell does not end where it should ({error})"
+        yield f"line {first}", RelationError(f"{cause}. {_QUOTE_AGAIN}")
+    raise RelationError(f"line {first}: too many cells are quoted wrongly. {_QUOTE_AGAIN}")
 
 
 def write(table: Iterable[Sequence[object]], separator: str) -> Iterator[str]:

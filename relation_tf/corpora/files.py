@@ -30,6 +30,7 @@ MAX_MEMBERS = 100_000
 MAX_RECORD = 2**24
 """In characters."""
 
+_GZIP = b"\x1f\x8b\x08"
 _BLOCK = 2**18
 _OPENING_LINES, _OPENING_CHARACTERS = 20, 2**16
 _FAULTS_SHOWN = 10
@@ -55,7 +56,8 @@ class File:
             if isinstance(self.path, Path):
                 check_size(self.path.stat().st_size)
             with self.path.open("rb") as stream:
-                is_packed = self.path.suffix.lower() == ".gz"
+                is_packed = stream.read(len(_GZIP)) == _GZIP
+                stream.seek(0)
                 yield cast("IO[bytes]", gzip.GzipFile(fileobj=stream)) if is_packed else stream
         except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
             raise RelationError(f"{error}. Copy it again, with no password.") from None

@@ -9,7 +9,7 @@ from typing import Any
 
 from relation_tf.corpora.files import MAX_RECORD, File, Placed, parsed, too_long
 from relation_tf.errors import RelationError, excerpt, listed
-from relation_tf.examples import name_in
+from relation_tf.values import name_in
 
 MAX_DEPTH = 100
 

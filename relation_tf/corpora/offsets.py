@@ -9,8 +9,9 @@ from typing import Any
 import regex
 
 from relation_tf.errors import RelationError, excerpt, located
-from relation_tf.examples import Span, check_within, checked_range
+from relation_tf.examples import Span, check_within
 from relation_tf.sentences import cuts_a_word
+from relation_tf.values import checked_range
 
 Ranges = Sequence[tuple[int, int]]
 

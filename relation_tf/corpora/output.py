@@ -13,7 +13,7 @@ from relation_tf.errors import RelationError
 from relation_tf.storage import replaced_whole
 
 _STANDARD_INPUT = 0
-_BY_SUFFIX = ("csv", "tsv", "xlsx", "xls", "ods", "html", "graphml")
+_BY_SUFFIX = ("csv", "tsv", "xlsx", "xls", "ods", "gz", "html", "graphml")
 """The endings of `--out` that name a format, or that JSON Lines must not get."""
 
 

@@ -13,7 +13,7 @@ from relation_tf.corpora.memo import MEMO_KEY
 from relation_tf.corpora.offsets import Claim, spans_of
 from relation_tf.documents import Document, Link, Status
 from relation_tf.errors import RelationError, excerpt, unknown
-from relation_tf.examples import whole_number
+from relation_tf.values import whole_number
 
 _STATUSES: dict[str, Status] = {"accept": "annotated", "reject": "rejected", "ignore": "skipped"}
 _NUMBER = "mention"

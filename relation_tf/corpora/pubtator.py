@@ -16,6 +16,7 @@ from relation_tf.documents import Document, Link, Status
 from relation_tf.errors import RelationError, excerpt
 from relation_tf.examples import Span
 from relation_tf.reach import Distance
+from relation_tf.sentences import joined
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ def document_of(lines: _Lines) -> Document:
                 f"line {number}: cannot read {excerpt(line)}. After ID|t|title and ID|a|abstract, "
                 "give mentions and relations with that ID, and tabs between their columns."
             )
-    text, mentions = " ".join(passages), spans_of("\n".join(passages), claims)
+    text, mentions = joined(passages), spans_of("\n".join(passages), claims)
     links, undecided = [], []
     for number, label, pairs in _mention_pairs(relations, mentions):
         apart = {pair: Distance.between(text, *(mentions[at] for at in pair)) for pair in pairs}

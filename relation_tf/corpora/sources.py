@@ -1,6 +1,7 @@
 """Reads a source, one example at a time."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -13,7 +14,7 @@ from relation_tf.corpora.columns import parse_columns
 from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.negatives import Pairing
 from relation_tf.documents import Document
-from relation_tf.errors import RelationError, listed, located
+from relation_tf.errors import RelationError, excerpt, listed, located
 from relation_tf.examples import Example
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ class Source:
 
     @classmethod
     def of(cls, source: Source | listing.Name) -> Source:
+        if not isinstance(source, Source | str | os.PathLike):
+            raise RelationError(f"The source is {excerpt(source)}. Give a path or a corpus's name.")
         return source if isinstance(source, Source) else cls(source)
 
 

@@ -15,7 +15,8 @@ from relation_tf.corpora.json_records import Record, is_json, read_each
 from relation_tf.corpora.markers import MARKER, parse_marked
 from relation_tf.corpora.offsets import CODE_POINTS, USUAL, Claim, Counting, spans_of
 from relation_tf.errors import RelationError, excerpt, listed, located
-from relation_tf.examples import DCT, Example, Span, checked_offset
+from relation_tf.examples import DCT, Example, Span
+from relation_tf.values import checked_offset
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,8 @@ from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.json_records import Record, read_each
 from relation_tf.corpora.offsets import CODE_POINTS, USUAL, Claim, spans_of
 from relation_tf.errors import RelationError, excerpt, located
-from relation_tf.examples import Example, whole_number
+from relation_tf.examples import Example
+from relation_tf.values import whole_number
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 """The Penn Treebank's names, which no encoder knows."""

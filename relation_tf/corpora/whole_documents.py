@@ -1,10 +1,13 @@
 """Our own JSON for a document: its text, `mentions`, and `relations` between their positions."""
 
+from collections.abc import Mapping
+
 from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.json_records import Record, read_each
 from relation_tf.documents import Document, Link, mention_named
-from relation_tf.errors import RelationError, located
-from relation_tf.examples import Span, check_text, check_within
+from relation_tf.errors import RelationError, excerpt, located
+from relation_tf.examples import Span, check_within
+from relation_tf.values import check_text
 
 
 def recognises(record: Record) -> bool:
@@ -38,4 +41,8 @@ def document_of(record: Record, text_key: str = "text", id_key: str = "id") -> D
 
 def document_in(value: object) -> Document:
     """Of a text, or of a record."""
+    if not isinstance(value, str | Mapping):
+        raise RelationError(
+            f"expected a text or a dict, not {excerpt(value)}. extract_to reads files."
+        )
     return document_of(Record({"text": value} if isinstance(value, str) else value))

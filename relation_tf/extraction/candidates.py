@@ -56,6 +56,8 @@ class Search:
             self.notes.append(f"passed over {counted(len(reasons), 'sentence')}: {first}")
         self._sentences, self._unreadable = every, reasons.keys()
         self._given = sorted(self.document.mentions, key=lambda span: span.ranges)
+        if self.mentions.source == "input" and every and not self._given:
+            self.notes.append("it carries no mentions.")
 
     @property
     def first_block(self) -> list[tuple[str, Sequence[Stretch]]]:

@@ -6,10 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
 
 from relation_tf.corpora import (
     brat,
@@ -19,6 +15,7 @@ from relation_tf.corpora import (
     json_records,
     listing,
     prodigy,
+    pubmed,
     pubtator,
     whole_documents,
     workbook,
@@ -30,7 +27,7 @@ from relation_tf.corpora.json_records import Record
 from relation_tf.corpora.negatives import Pairing
 from relation_tf.corpora.sources import Source
 from relation_tf.documents import Document
-from relation_tf.errors import RelationError, listed
+from relation_tf.errors import RelationError, excerpt, listed
 from relation_tf.extraction.records import Fault
 
 logger = logging.getLogger(__name__)
@@ -51,17 +48,20 @@ def documents_of(source: Source) -> Iterator[Document | Fault]:
     with ExitStack() as stack:
         for name, plain in _files(source.name, stack):
             file = replace(plain, columns=columns)
+            started = False
             try:
                 for place, found in (chosen or _recognised(file))(file):
+                    started = True
                     if isinstance(found, RelationError):
-                        yield Fault(
-                            f"{file.name}: {place}: {str(found).removeprefix(f'{place}: ')}"
+                        cause = (
+                            str(found) if str(found).startswith("line ") else f"{place}: {found}"
                         )
+                        yield Fault(f"{file.name}: {cause}")
                     else:
                         number = re.findall(r"\d+", place)[-1:]
                         yield replace(found, id=found.id or ":".join([name, *number]))
             except RelationError as error:
-                yield Fault(f"{file.name}: {error}")
+                yield Fault(f"{file.name}: {error}" + " The rest of it is not read." * started)
 
 
 def _files(name: listing.Name, stack: ExitStack) -> Iterator[tuple[str, File]]:
@@ -88,7 +88,7 @@ def _files(name: listing.Name, stack: ExitStack) -> Iterator[tuple[str, File]]:
 
 
 def _recognised(file: File) -> Callable[[File], _Found]:
-    """Any file may be prose, so only a table's suffix shows that it is one."""
+    """Any file may be prose, so a table needs its suffix, or headings for both text and id."""
     if file.is_workbook or file.suffix in _TABLES:
         return _table
     if brat.is_annotations(file.path):
@@ -98,9 +98,13 @@ def _recognised(file: File) -> Callable[[File], _Found]:
     opening = "".join(file.opening).lstrip()
     if re.match(r'\[?\s*\{\s*"', opening) or file.suffix in (".json", ".jsonl", ".ndjson"):
         return _json
-    if file.suffix == ".xml" or re.match(r"<(\?xml|!DOCTYPE Pubmed|PubmedArticle)", opening):
-        return _pubmed
-    return _pubtator if pubtator.recognises(file) else _table if file.columns else _text
+    if pubmed.recognises(file):
+        return pubmed.read
+    if pubtator.recognises(file):
+        return _pubtator
+    headings = [*map(plain_heading, re.split(r"[,;\t]", opening.splitlines()[0]))]
+    is_table = {*headings} & {*_TEXT_HEADINGS} and {*headings} & {*_ID_HEADINGS}
+    return _table if file.columns or is_table else _text
 
 
 def _text(file: File) -> _Found:
@@ -141,6 +145,10 @@ def _positions(headings: list[str], file: File) -> tuple[int, int | None]:
 
     def position(usual: tuple[str, ...], *roles: str) -> int | None:
         chosen = [plain_heading(file.columns[role]) for role in roles if role in file.columns]
+        for absent in set(chosen) - set(plain):
+            raise RelationError(
+                f"none of {listed(headings)} is {excerpt(absent)}. Correct --columns."
+            )
         return next((plain.index(name) for name in chosen or usual if name in plain), None)
 
     if (text := position(_TEXT_HEADINGS, "text")) is None:
@@ -156,15 +164,20 @@ def _table(file: File) -> _Found:
     def merit(cells: list[str]) -> int:
         return len(cells) * any(plain_heading(cell) in wanted for cell in cells)
 
+    rows: Placed[list[str] | RelationError]
     if file.is_workbook:
         rows = workbook.rows(file, merit)
     else:
         start = delimited.start_of(file.opening, merit)[1] or delimited.Start(0, ",", False)
-        rows = delimited.rows(file, start)
-    for _, header in rows:
+        rows = delimited.rows_or_errors(file, start)
+    for place, header in rows:
+        if isinstance(header, RelationError):
+            raise RelationError(f"{place}: {header}")
         text, name = _positions(header, file)
         for place, cells in rows:
-            if any(map(str.strip, cells[len(header) :])):
+            if isinstance(cells, RelationError):
+                yield place, cells
+            elif any(map(str.strip, cells[len(header) :])):
                 yield (
                     place,
                     RelationError("the row has more cells than the header. Quote its text."),
@@ -177,33 +190,11 @@ def _table(file: File) -> _Found:
                 )
 
 
-def _pubmed(file: File) -> _Found:
-    """An article's text is its title and each part of its abstract, with a space between."""
-    with file.opened() as stream:
-        try:
-            events = iterparse(stream, ("start", "end"))
-            _, root = next(events)
-            if not root.tag.startswith(("Pubmed", "MedlineCitation")):
-                raise RelationError("it is not PubMed's XML. Save its documents as text.")
-            for event, element in events:
-                if event == "end" and element.tag in ("MedlineCitation", "BookDocument"):
-                    yield "", _article(element)
-                    root.clear()
-        except (ParseError, DefusedXmlException) as error:
-            raise RelationError(f"not valid XML ({error}). Download it again.") from None
-
-
-def _article(citation: Element) -> Document:
-    parts = [*citation.iterfind(".//ArticleTitle"), *citation.iterfind(".//Abstract/AbstractText")]
-    text = " ".join("".join(part.itertext()) for part in parts)
-    return Document(text, id=(citation.findtext("PMID") or "").strip())
-
-
 READERS: dict[str, Callable[[File], _Found]] = {
     "text": _text,
     "jsonl": _json,
     **dict.fromkeys(("table", "csv", "tsv", "xlsx"), _table),
-    "pubmed": _pubmed,
+    "pubmed": pubmed.read,
     "pubtator": _pubtator,
     "brat": brat.read,
 }

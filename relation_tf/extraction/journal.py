@@ -23,14 +23,18 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def work_folder(out: Path) -> Iterator[Path]:
-    """Beside the output. It is removed only when the run ends well."""
+    """Beside the output. It stays if the run is killed or the disk fails."""
     folder = out.resolve().parent / f".{out.name}.partial"
     folder.mkdir(exist_ok=True)
     try:
         with FileLock(folder / "lock", blocking=False):
             for left in folder.glob(".staging-*"):
                 shutil.rmtree(left)
-            yield folder
+            try:
+                yield folder
+            except RelationError:  # The input is at fault, so there is nothing to go on with.
+                shutil.rmtree(folder)
+                raise
     except Timeout:
         raise RelationError(
             f"Another run is writing {out}. Wait, or choose another --out."

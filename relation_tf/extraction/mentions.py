@@ -61,7 +61,7 @@ class Mentions:
             case "tagger":
                 return self._tagger.find
             case "terms" if self.terms:
-                return Terms.read(self.terms).find
+                return Terms.read(self.terms, self._types).find
             case "spacy":
                 return self._entities
             case "noun_phrases":

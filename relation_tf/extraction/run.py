@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from relation_tf.corpora import listing
-from relation_tf.corpora.output import Output
+from relation_tf.corpora.output import Output, checked_path
 from relation_tf.corpora.sources import Source
 from relation_tf.errors import RelationError
 from relation_tf.extraction import journal
@@ -42,6 +42,8 @@ class Summary:
                 self.documents += 1
                 self.relations += len(found.relations)
                 yield found
+        if self.faults and not self.documents:  # Which also keeps an earlier output.
+            raise RelationError(f"No document could be read. {self.faults[0]}")
 
 
 def checked_output(to: str | None, out: Path | None, source: Source) -> Output:
@@ -64,6 +66,8 @@ def run(
     manifest, summary = extractor.predictor.bundle.manifest, Summary()
     if output.writer is WRITERS["timeline"] and not manifest.labels.temporal:
         raise RelationError("A timeline needs a model with BEFORE or AFTER. Choose another --to.")
+    if options.terms and output.path and output.path.is_file():
+        checked_path(output.path, Source(options.terms), "--out")
     documents = documents_of(source)
     if output.path is None:
         assert stream

@@ -1,7 +1,8 @@
 """Mentions from the user's list of terms, each with its concept and type."""
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -31,7 +32,8 @@ class Terms:
     """Of the terms that start with a word, in folded case; the longest first."""
 
     @classmethod
-    def read(cls, path: Path) -> Terms:
+    def read(cls, path: Path, types: Collection[str]) -> Terms:
+        """Where the id would stand, one of a model's `types`, in folded case, is the type."""
         concepts: dict[_Words, tuple[str | None, str | None]] = {}
         lengths = defaultdict(set)
         with located(str(path)):
@@ -41,6 +43,8 @@ class Terms:
                     raise RelationError(f"{place}: cannot use {excerpt(row)}. Give it a term.")
                 is_acronym = term.isupper() and len(term) <= _LONGEST_ACRONYM
                 key = words if is_acronym else _folded(words)
+                if "type" not in row and row.get("id", "").casefold() in types:
+                    row["type"] = row.pop("id")
                 concepts.setdefault(key, (row.get("type"), row.get("id")))
                 lengths[words[0].casefold()].add(len(words))
             if not concepts:
@@ -63,7 +67,7 @@ class Terms:
 
 def _words(text: str, stretch: Stretch) -> tuple[list[Stretch], _Words]:
     places, words = tokens_of(text, stretch)
-    return places, tuple(map(str.strip, words))
+    return places, tuple(unicodedata.normalize("NFC", word.strip()) for word in words)
 
 
 def _folded(words: _Words) -> _Words:

@@ -137,6 +137,14 @@ def test_terms_bring_their_concepts(demo_model, tmp_path, name, content):
     assert (relation.example.head.id, relation.example.tail.id) == ("Q1", "Q2")
 
 
+def test_a_list_of_terms_and_types_names_no_concepts(demo_model, tmp_path):
+    (tmp_path / "terms").write_text("José\tperson\nFaro\tPlace\n")
+    (relation,) = demo_model.extract(
+        "Jose\u0301 was born in Faro.", terms=tmp_path / "terms", threshold=0
+    )
+    assert (relation.example.head.id, relation.example.tail.type) == (None, "Place")
+
+
 @pytest.mark.parametrize(
     ("source", "expected"),
     [

@@ -16,6 +16,7 @@ from relation_tf.cli.main import run
 from relation_tf.extraction import graph, timeline
 from relation_tf.extraction.inputs import documents_of
 from relation_tf.extraction.records import Extracted, Fault
+from relation_tf.sentences import sentences_of
 
 BORN, FOUNDED = "Maria Okafor was born in Lisbon.", "Ada Obi founded Larkspur Foods."
 PUBMED = f"""<?xml version="1.0"?>
@@ -41,6 +42,8 @@ def command(capsys, tmp_path, monkeypatch, small_transformer):
         ("a.xml", PUBMED, ""),
         ("a.xml.gz", gzip.compress(PUBMED, mtime=0), ""),
         ("a.txt", f"7|t|On x.\r\n7|a|{BORN}\r\n".encode(), ""),
+        ("piped", f"id,text\n7,On x. {BORN}\n".encode(), ""),
+        ("piped", gzip.compress(PUBMED, mtime=0), ""),
         ("a.jsonl", json.dumps({"PMID": 7, "Abstract": f"On x. {BORN}"}).encode(), ""),
         ("a.csv", f"Papers\nid;year;text\n7;2020;On x. {BORN}\n".encode("utf-16"), ""),
         ("a.csv", f"Nr,Satz,text\n7,On x. {BORN},\n".encode(), "text=Satz,id=Nr"),
@@ -59,6 +62,7 @@ def test_each_kind_of_input_gives_its_text_and_name(tmp_path, name, content, col
         ("a.jsonl", '{"text": "a\n{"text": "b"}\n'),
         ("a.jsonl", '{"text": "a", "mentions": [{"start": 0, "end": 9}]}\n{"text": "b"}\n'),
         ("a.csv", "id,text\n1,a,a\n2,b\n"),
+        ("a.csv", 'id,text\n1,"a\n2,b\n'),
         ("a.txt", "1|t|a\n1\t5\t9\tx\tDrug\n\n2|t|b\n"),
     ],
 )
@@ -80,6 +84,24 @@ def test_a_folder_is_read_to_its_end_and_a_bad_file_sets_the_status(command, tmp
     status, again, message = command("--input papers")
     assert (status, again, "1 document could not be read" in message) == (1, printed, True)
     assert "0.txt: line 1: this is a binary file" in caplog.text
+
+
+def test_a_failed_run_and_a_careless_out_destroy_nothing(command, tmp_path):
+    (tmp_path / "kept.csv").write_text("id,text\n1,Lisbon\n")
+    (tmp_path / "earlier").write_text("earlier")
+    assert command("--input kept.csv --columns id=Nope --out earlier")[0] == 1
+    assert command("--input papers --terms kept.csv --out kept.csv")[0] == 1
+    assert (tmp_path / "earlier").read_text() + (
+        tmp_path / "kept.csv"
+    ).read_text() == "earlierid,text\n1,Lisbon\n"
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_title_and_a_bullet_end_a_sentence(tmp_path):
+    (tmp_path / "a.txt").write_text("7|t|On Acme\n7|a|Ada left.\n")
+    (document,) = documents_of(Source(tmp_path / "a.txt"))
+    assert sentences_of(document.text) == [(0, 7), (7, 17)]
+    assert sentences_of("- Ada left\r\n- Acme\nclosed") == [(0, 10), (10, 25)]
 
 
 def test_the_table_and_the_graphs_hold_the_same_relations(command, tmp_path):

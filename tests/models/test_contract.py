@@ -47,8 +47,8 @@ KINDS = [*MODELS, "transformer,shared"]
 
 def settings_of(name, shared):
     if name != "transformer":
-        return {"epochs": 3}
-    return {**SMALL_TRANSFORMER, "shared": "on" if shared else "off"}
+        return {"epochs": 3, "tagger": False}
+    return {**SMALL_TRANSFORMER, "shared": "on", "tagger": False} if shared else SMALL_TRANSFORMER
 
 
 def probabilities(model, examples):

@@ -21,7 +21,7 @@ from relation_tf.models.table import configured, feature_settings
 from relation_tf.training import run
 from relation_tf.training.inputs import training_stream
 
-QUICK = {"layers": 2, "epochs": 2, "batch_size": 8, "enough_steps": 1}
+QUICK = {"layers": 2, "epochs": 2, "batch_size": 8, "enough_steps": 1, "tagger": False}
 
 
 def fitted(examples, **settings):

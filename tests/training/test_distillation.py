@@ -21,6 +21,7 @@ def test_a_student_learns_from_the_teacher_what_its_own_data_lacks(
     relation_tf.convert([replace(each, label=None) for each in demo[200:]], out="more.jsonl")
     flags = f"--teacher={demo_model.path} --data=few.jsonl --unlabelled=more.jsonl --out=student "
     flags += "--set=layers=2 --set=copies=1 --set=epochs=2 --set=enough_steps=1 --set=batch_size=16"
+    flags += " --set=tagger=false"
     assert run(["distill", *flags.split()]) == 0
     assert capsys.readouterr().out.endswith("Saved student/1\n")
     student = relation_tf.load("student")
