@@ -39,7 +39,11 @@ def run(values: flags.FlagValues) -> None:
         if "MedLine" in str(sentence.id):
             sentences[sentence.id].append(sentence.text)
     abstracts = [" ".join(each) for each in sentences.values()]
+    _on_long_documents(values, abstracts)  # First, since a child's peak memory starts at ours.
     _against_peer(values, abstracts)
+
+
+def _on_long_documents(values: flags.FlagValues, abstracts: list[str]) -> None:
     heading("one document, MB", "seconds", "memory, MB")
     joined, path = "\n\n".join(abstracts), Path(values.out) / "long.txt"
     for size in (int(float(each) * 1e6) for each in values.megabytes):
