@@ -86,7 +86,7 @@ def documents_of(
             )
         overruled += example.label not in (None, answer_of(item))
         source, offset = example.source, example.extra.get("offset", 0)
-        if source and source.text.startswith(example.text, offset):
+        if source and isinstance(offset, int) and source.text.startswith(example.text, offset):
             draft = draft_of(source, source)
         else:
             key = example.document, example.text

@@ -81,11 +81,8 @@ def examples_in(restored: Restored, number: int, rules: Rules, tally: Tally) -> 
                 record |= answer(link, label)
             elif asked.answer or not rules.answered:
                 record |= negative
-            if (earlier := asked.record.get("label")) not in (
-                None,
-                asked.answer,
-                record.get("label"),
-            ):
+            earlier = asked.record.get("label")
+            if earlier not in (None, asked.answer, record.get("label")):
                 record["earlier_label"] = earlier
         yield _example(document, asked.ends, record)
     for ends, drawn in unclaimed.items():

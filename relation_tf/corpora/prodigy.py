@@ -10,7 +10,7 @@ from relation_tf.corpora import jsonl
 from relation_tf.corpora.files import File, Placed
 from relation_tf.corpora.json_records import Record, read_each
 from relation_tf.corpora.memo import MEMO_KEY
-from relation_tf.corpora.offsets import Claim, spans_of
+from relation_tf.corpora.offsets import CODE_POINTS, USUAL, Claim, spans_of
 from relation_tf.documents import Document, Link, Status
 from relation_tf.errors import RelationError, excerpt, unknown
 from relation_tf.values import whole_number
@@ -97,7 +97,9 @@ def document_of(record: Record) -> Document:
         for each in record.records("relations")
         if (each.name("answer") or "accept").lower() == "accept"
     ]
-    mentions = spans_of(text, claims)
+    mentions = spans_of(
+        text, claims, USUAL if any(each.words for each in claims) else [CODE_POINTS]
+    )
     return Document(text, mentions, links, status=status, memo=record.get(MEMO_KEY))
 
 

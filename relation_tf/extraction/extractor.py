@@ -109,9 +109,8 @@ class Extractor:
         for (opened, candidate), answer in zip(asked, map(self._decide, answers), strict=True):
             pair = frozenset((candidate.head.ranges, candidate.tail.ranges))
             rival = opened.best.get(pair)
-            if answer.predicted != self._labels.negative and not (
-                rival and rival.score >= answer.score
-            ):
+            is_likelier = rival is None or answer.score > rival.score
+            if is_likelier and answer.predicted != self._labels.negative:
                 opened.best[pair] = self._relation(answer, candidate, opened.search.document)
 
     def _relation(self, answer: Prediction, candidate: Candidate, document: Document) -> Prediction:

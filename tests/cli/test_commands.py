@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -58,7 +59,8 @@ def test_predict_prints_each_record_with_its_answer(command, demo_model, demo_te
 
 
 def test_answers_go_to_a_tool_and_come_back_as_data(command, demo_model, demo_test):
-    line = "predict --model_dir model --input test.jsonl --threshold 0.9"
+    relation_tf.convert([replace(each, label=None) for each in demo_test], out="new.csv")
+    line = "predict --model_dir model --input new.csv --threshold 0.9"
     assert command(f"{line} --to brat --out review")[0] == command(f"{line} --out a.xlsx")[0] == 0
     expected = Counter(each.predicted for each in demo_model.predict(demo_test, threshold=0.9))
     for flags in ("--data review", "--data a.xlsx --columns label=predicted"):
@@ -101,8 +103,8 @@ def test_convert_there_and_back(command, demo_test):
         ("evaluate --model_dir model/7 --data test.jsonl", "latest: 1."),
         ("train --data absent.jsonl --out new", "absent.jsonl: no such file"),
         ("train --data one_label.jsonl --out new", "only one label"),
-        ("train --data unlabelled.jsonl --out new", "example 1 has no label"),
-        ("train --data train.jsonl --dev unlabelled.jsonl --out new", "unlabelled.jsonl: example"),
+        ("train --data unlabelled.jsonl --out new", "line 1 has no label"),
+        ("train --data train.jsonl --dev unlabelled.jsonl --out new", "unlabelled.jsonl: line 1"),
         ("train --data train.jsonl --out new --model dnn", "Did you mean 'drnn'"),
         ("train --data train.jsonl --out new --model logistic", "Use it in compare"),
         ("train --data train.jsonl --out new --model window_cnn --set depth=3", "drnn or sdp_lstm"),

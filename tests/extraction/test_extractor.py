@@ -110,6 +110,15 @@ def test_a_crowded_sentence_is_reported_and_the_rest_is_read(demo_model):
     assert "past the limit of 64" in found.notes[0]
 
 
+def test_a_temporal_model_orders_the_events_of_a_text(events, train_once, tmp_path):
+    model = train_once("events", events, "question_cnn", {"epochs": 4})
+    (tmp_path / "a.txt").write_text("The boy will swim at home. The girl had danced outside.")
+    model.extract_to(tmp_path / "a.txt", tmp_path / "out", "timeline")
+    found = json.loads((tmp_path / "out").read_text())
+    assert [(each["text"], each["rank"]) for each in found["events"]] == [("danced", 1), ("swim", 2)]
+    assert model.extract("The boy walked at home. The girl jumped outside.") == []
+
+
 def test_a_model_that_would_relate_everything_is_refused(demo_model):
     eager = with_manifest(demo_model, labels=replace(demo_model.manifest.labels, negative=None))
     with pytest.raises(RelationError, match=r"no negative label.*no_relation"):

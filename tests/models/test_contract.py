@@ -126,7 +126,11 @@ def test_a_bundle_holds_no_path_sentence_or_pickle(model, demo, root):
         ".index",
         ".data-00000-of-00001",
         ".tflite",
+        ".npz",
     }
+    for path in model.path.rglob("*.npz"):
+        with np.load(path, allow_pickle=False) as arrays:
+            assert all(each.dtype != object for each in arrays.values())
 
 
 @pytest.mark.parametrize("kind", KINDS)

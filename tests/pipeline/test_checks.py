@@ -9,11 +9,12 @@ import relation_tf
 from relation_tf import Example, Prediction, RelationError, Span
 from relation_tf.evaluation.scores import score_predictions
 from relation_tf.examples import text_hash
+from relation_tf.inspection.problems import shifted_offsets
 from relation_tf.labels import LabelSet
-from relation_tf.pipeline import blessing, validation
+from relation_tf.pipeline import blessing
 from relation_tf.pipeline.cache import Cache
 from relation_tf.pipeline.config import Config
-from relation_tf.pipeline.statistics import Statistics, changes
+from relation_tf.inspection.statistics import Statistics, changes
 
 KEYS = 'data = "train.jsonl"\ntest = "test.jsonl"\nout = "models"\n'
 
@@ -56,10 +57,10 @@ def shifted(example):
     ("spoil", "cause"),
     [
         (shifted, "train.jsonl: .* offsets inside a word"),
-        (lambda each: replace(each, text=each.text.upper()), "test.jsonl: it overlaps .* a text"),
+        (lambda each: replace(each, text=each.text.upper()), "test.jsonl: .*overlaps .* a text"),
         (
             lambda each: replace(each, text=each.text + " So."),
-            "test.jsonl: it overlaps .* a document",
+            "test.jsonl: .*overlaps .* a document",
         ),
     ],
 )
@@ -76,7 +77,7 @@ def test_validation_stops_the_run(tmp_path, demo_test, spoil, cause):
 
 @pytest.mark.parametrize("corpus", ["semeval2010", "chemprot", "ddi2013", "tbdense"])
 def test_the_public_corpora_have_sound_offsets(public_data, corpus):
-    assert validation.check_offsets(relation_tf.read(f"{corpus}:test")) is None
+    assert not [*shifted_offsets(relation_tf.read(f"{corpus}:test"))]
 
 
 def test_drift_is_reported_and_chance_is_not(demo):

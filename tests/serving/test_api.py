@@ -92,7 +92,8 @@ def test_it_answers_as_the_model_does(client, small_transformer, demo_test):
         (b'{"examples": [NaN]}', 400, "not JSON"),
         (b'{"examples": ["\\ud83d"]}', 400, "not JSON"),
         (b"[" * 100_000, 400, "not JSON"),
-        (b"[]", 422, "no list of examples"),
+        (b"[]", 422, "not an object"),
+        (b"{}", 422, "no list of examples"),
         (b'{"examples": ["unmarked"]}', 422, "example 1"),
         (
             b'{"examples": [{"text":"a","head":{"start":0,"end":9},"tail":{"type":"DCT"}}]}',
@@ -103,7 +104,7 @@ def test_it_answers_as_the_model_does(client, small_transformer, demo_test):
         (b" " * (app.MAX_BODY_BYTES + 1), 413, "4 MiB"),
         (iter([b" " * 2**20] * 5), 413, "4 MiB"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_request_gets_its_cause(client, body, status, cause):
     response = client.post("/v1/predict", content=body)
@@ -253,7 +254,7 @@ def test_schemathesis_finds_no_server_error(client, tmp_path):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     command += ["--checks", checks, "--max-examples=30", "--seed=0", "--no-color"]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-    assert (done.returncode, "Tested: 3" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "Tested: 4" in done.stdout) == (0, True), done.stdout
 
 
 def test_it_serves_from_a_notebooks_thread(small_transformer, monkeypatch):

@@ -124,7 +124,7 @@ def test_the_graph_cuts_every_character_as_the_tokenizer_does():
         wordpiece.forms(tf.constant(np.array([*map(ord, text)], np.int32)))
     )
     found, _ = wordpiece.numbers(forms[tf.newaxis])
-    assert np.array_equal(found, featurizer.cutter._numbers(text)[1:-1])
+    assert np.array_equal(found, featurizer.cutter.numbers(text)[1:-1])
 
 
 def test_unsound_offsets_get_no_label_and_spoil_no_other_row(small_transformer):
