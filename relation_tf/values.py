@@ -6,7 +6,7 @@ from typing import Any
 
 from relation_tf.errors import RelationError, excerpt
 
-_WHOLE = re.compile(r"\s*(\d{1,15}(?:[.,]00?|\.\d+[eE]\+\d\d?)?)\s*")
+_WHOLE = re.compile(r"\s*(\d{1,15}(?:[.,]00?|(?:\.\d+)?[eE]\+\d\d?)?)\s*")
 
 
 def whole_number(value: Any) -> int | None:

@@ -110,7 +110,9 @@ def test_a_string_matches_whole_words_where_a_script_separates_them(read, text, 
 
 def test_bare_offsets_are_not_shifted_by_padding_or_line_ends(read):
     header = ["text", "head_start", "head_end", "tail_start", "tail_end"]
-    rows = [[text, 0, 4, 5, "1.0E+01"] for text in (" Zinc liver", "Zinc\r\nliver", "Zinc liver")]
+    rows = [
+        [text, "0E+00", 4, 5, "1.0E+01"] for text in (" Zinc liver", "Zinc\r\nliver", "Zinc liver")
+    ]
     assert {each.tail.mention(each.text) for each in read(table([header, *rows]))} == {"liver"}
 
 

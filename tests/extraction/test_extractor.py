@@ -115,7 +115,10 @@ def test_a_temporal_model_orders_the_events_of_a_text(events, train_once, tmp_pa
     (tmp_path / "a.txt").write_text("The boy will swim at home. The girl had danced outside.")
     model.extract_to(tmp_path / "a.txt", tmp_path / "out", "timeline")
     found = json.loads((tmp_path / "out").read_text())
-    assert [(each["text"], each["rank"]) for each in found["events"]] == [("danced", 1), ("swim", 2)]
+    assert [(each["text"], each["rank"]) for each in found["events"]] == [
+        ("danced", 1),
+        ("swim", 2),
+    ]
     assert model.extract("The boy walked at home. The girl jumped outside.") == []
 
 

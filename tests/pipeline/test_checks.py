@@ -10,11 +10,11 @@ from relation_tf import Example, Prediction, RelationError, Span
 from relation_tf.evaluation.scores import score_predictions
 from relation_tf.examples import text_hash
 from relation_tf.inspection.problems import shifted_offsets
+from relation_tf.inspection.statistics import Statistics, changes
 from relation_tf.labels import LabelSet
 from relation_tf.pipeline import blessing
 from relation_tf.pipeline.cache import Cache
 from relation_tf.pipeline.config import Config
-from relation_tf.inspection.statistics import Statistics, changes
 
 KEYS = 'data = "train.jsonl"\ntest = "test.jsonl"\nout = "models"\n'
 
