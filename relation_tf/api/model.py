@@ -140,8 +140,9 @@ class Model:
         )
         if isinstance(stream, io.TextIOBase) or not (path or hasattr(stream, "writelines")):
             raise RelationError(f"out is {excerpt(out)}. Give a path or a binary stream.")
-        written, chosen = run.checked_output(to, path, Source.of(source)), _options(options)
-        return run.run(self._extractor(chosen), chosen, Source.of(source), written, stream)
+        source = Source.of(source)
+        written, chosen = run.checked_output(to, path, source), _options(options)
+        return run.run(self._extractor(chosen), chosen, source, written, stream)
 
     def evaluate_extraction(self, data: Data, **options: Unpack[Choices]) -> EndToEnd:
         """Scores what `extract` finds in the bare texts of labelled data."""

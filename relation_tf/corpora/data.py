@@ -51,17 +51,13 @@ def examples_and_texts(data: Data, pairing: Pairing) -> tuple[list[Example], lis
 
 def annotated_texts(data: Data, pairing: Pairing) -> list[Document]:
     """Each text once, with its mentions and relations, but for those with the creation time."""
-    items = (
-        each if isinstance(each, Document) else example_of(each)
-        for each in records_of(data, pairing)
-    )
-    within = (
-        each
-        if isinstance(each, Document)
-        else replace(each, extra={"offset": each.extra.get("offset", 0)})
-        for each in items
-        if isinstance(each, Document) or (each.head.ranges and each.tail.ranges)
-    )
+    within: list[Example | Document] = []
+    for item in records_of(data, pairing):
+        if isinstance(item, Document):
+            within.append(item)
+        elif (example := example_of(item)).head.ranges and example.tail.ranges:
+            # Without a model's earlier answer, which would be drawn in place of the label.
+            within.append(replace(example, extra={"offset": example.extra.get("offset", 0)}))
     return [*documents_of(within, pairing.negative, untyped=None)]
 
 

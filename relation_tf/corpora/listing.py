@@ -29,11 +29,12 @@ _DEEPEST = 4
 
 def files_of(name: Name, stack: ExitStack) -> Iterator[tuple[File, named.Part | None]]:
     """Each file to read, and what a named corpus says of it. They last as long as `stack`."""
-    for part in corpus_parts(name):
+    parts = corpus_parts(name)
+    for part in parts:
         file = File(str(pinned := part.file.path()), pinned)
         for each in _unpacked(file, stack, part.folder) if part.folder else [file]:
             yield each, part
-    if corpus_parts(name):
+    if parts:
         return
     path, sheet = (None, None) if name == "-" else _path_and_sheet(name)
     if path and path.is_dir():

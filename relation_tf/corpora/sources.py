@@ -80,10 +80,11 @@ def _items(source: Source, pairing: Pairing) -> Iterator[Example | Document]:
                     else:
                         documents.append((place, item))
                     continue
+                example = item.found_at(place)
                 if pairing.purpose == "learn":
-                    require_label(item.found_at(place), count)
+                    require_label(example, count)
                 count += 1
-                yield item.found_at(place)
+                yield example
             if before == count + len(documents) and not part:
                 without_pairs.append(Path(file.name).name)
     for item in negatives.paired(str(source), documents, pairing) if documents else ():
